@@ -60,6 +60,10 @@ static LLVMValueRef declare(LLVMModuleRef module, Builtin builtin) {
     return function;
 }
 
+bool neutral_is_cold(LLVMValueRef function) {
+    return ir_has_attribute(function, "cold") && ir_has_attribute(function, "noinline");
+}
+
 LLVMValueRef builtin_call(LLVMBuilderRef builder, Builtin builtin, LLVMValueRef *arguments) {
     return ir_call(builder, declare(ir_module_of(builder), builtin), arguments);
 }

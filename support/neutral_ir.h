@@ -11,9 +11,9 @@
  * - No operand value gives poison or undefined behaviour, except a bad address.
  * - Atomics and fences use the scopes below. Whatever reaches a collective is `convergent`.
  * - A device library function keeps its C name, so that a back end can put a faster form in its
- *   place. Small ones are `alwaysinline`, large ones `noinline`. A `cold` one calls only its like, and no
- *   collective. One marked NEUTRAL_WHOLE_WARP is called by all of a warp's lanes together, calls no
- *   other function, and knows its thread only by __cuport_lane_id(). */
+ *   place. Small ones are `alwaysinline`, large ones `noinline`. A `cold` one calls only its like, has no
+ *   collective, and waits for no thread. One marked NEUTRAL_WHOLE_WARP is called by all of a warp's lanes
+ *   together, calls no other function, and knows its thread only by __cuport_lane_id(). */
 #pragma once
 
 #include "support/diagnostics.h"
@@ -65,6 +65,9 @@ typedef struct {
     uint32_t static_shared; /* bytes, padded so that dynamic shared memory starts here */
     uint32_t max_threads;   /* from .maxntid or .reqntid, else MAX_BLOCK_THREADS */
 } NeutralKernel;
+
+/* Whether it is one of the device library's `cold` functions. */
+bool neutral_is_cold(LLVMValueRef function);
 
 /* Calls a builtin at the builder's position, declaring it with its attributes if need be. */
 LLVMValueRef builtin_call(LLVMBuilderRef builder, Builtin builtin, LLVMValueRef *arguments);

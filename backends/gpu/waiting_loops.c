@@ -133,7 +133,7 @@ bool gpu_mark_waiting_loops(Gpu *gpu) {
     if (!gpu_run_passes(gpu, CONVERGENCE_FORM))
         return false;
     IR_EACH_FUNCTION (function, gpu->module)
-        if (map_get_pointer(&pollers, function))
+        if (map_get_pointer(&pollers, function) && !neutral_is_cold(function))
             mark_function(gpu, function, &pollers);
     return true;
 }

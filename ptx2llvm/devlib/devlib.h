@@ -12,7 +12,7 @@
 /* Every function that lowering calls is one or the other. */
 #define INLINED __attribute__((always_inline))
 #define OUTLINED __attribute__((noinline))
-/* For long, rarely run code with no collective, which calls only its like. */
+/* For long, rarely run code that has no collective, waits for no thread, and calls only its like. */
 #define COLD __attribute__((noinline, cold))
 
 /* Several values as one argument or result, as in `VECTOR(float, 4)`. */

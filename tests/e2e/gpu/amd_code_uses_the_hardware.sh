@@ -46,3 +46,9 @@ gfx10-1-generic v_permlanex16_b32 shfl.sync.bfly.b32 %v, %t, 16, 31, -1
 gfx90a row_shl:3 shfl.sync.down.b32 %v, %t, 3, 0x101f, -1
 gfx90a ds_write_b128 cp.async.cg.shared.global [slots], [%out], 16
 ROWS
+
+# malloc's loops read atomics, but wait for nobody. So it stays a call, and the barrier needs no scheduler, which would sleep.
+assemble gfx11-generic "{ .param .b64 size, result; st.param.b64 [size], 8; call (result), malloc, (size); ld.param.b64 %a, [result]; }
+    bar.sync 0; st.u32 [%a], %t;" ".extern .func (.param .b64 result) malloc(.param .b64 size);"
+expect_text probe.s "s_swappc_b64"
+expect_no_text probe.s "s_sleep"
