@@ -38,6 +38,8 @@ typedef struct {
 struct Backend {
     const char *family;                 /* "cpu", "amd", "intel" */
     const char *const *default_targets; /* what the family's name means; ends with NULL */
+    bool images_hold_names;             /* so kernels that differ only by name cannot share one */
+    bool spoils_process;                /* a compile changes the bytes of later ones in its process */
 
     /* Every target that may be named, and those that this machine itself has. */
     void (*list_targets)(Arena *arena, StringList *names);

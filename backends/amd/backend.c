@@ -132,6 +132,7 @@ static bool compile(Arena *arena, const CompileRequest *request, CompileResult *
 const Backend amd_backend = {
     .family = "amd",
     .default_targets = default_targets,
+    .images_hold_names = true,
     .list_targets = amd_list_processors,
     .list_native_targets = list_native_targets,
     .describe_tools = describe_tools,

@@ -98,6 +98,8 @@ static bool compile(Arena *arena, const CompileRequest *request, CompileResult *
 const Backend intel_backend = {
     .family = "intel",
     .default_targets = default_targets,
+    .images_hold_names = true,
+    .spoils_process = true, /* LLVM's SPIR-V target reuses the numbers of an earlier module's labels */
     .list_targets = list_targets,
     .list_native_targets = list_native_targets,
     .describe_tools = describe_tools,

@@ -68,6 +68,7 @@ static Bytes attempt_in_worker(Arena *arena, void *context, size_t job) {
                               .kernel_count = attempt->kernels.count,
                               .general_path = compilation->options.general_path};
     CompileResult result = {0};
+    workers_retire();
     Bytes reply = ok && request.target.backend->compile(arena, &request, &result, &diag)
                       ? encode(arena, ATTEMPT_MADE, result.general_path_reason ?: "", result.output)
                       : encode(arena, result.transient ? ATTEMPT_INTERRUPTED : ATTEMPT_GAP,
@@ -98,8 +99,7 @@ static bool run_attempts(Compilation *compilation, Attempt *attempts, size_t cou
     Jobs jobs = {.count = count,
                  .context = compilation,
                  .run = attempt_in_worker,
-                 .finish = finish_attempt,
-                 .isolated = true};
+                 .finish = finish_attempt};
     return workers_run(&jobs, workers_default_limits(), &compilation->diag);
 }
 

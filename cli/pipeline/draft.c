@@ -27,7 +27,7 @@ static DraftKernel draft_kernel(Arena *arena, const Kernel *kernel, size_t targe
         .images = ARENA_ARRAY(arena, DraftImage, target_count)};
     memcpy(draft.facts.required_block, ptx->required_block, sizeof ptx->required_block);
     for (size_t i = 0; i < target_count; i++)
-        draft.images[i] = draft_image(arena, lowered->is_gap ? lowered : &kernel->compilations[i].product);
+        draft.images[i] = draft_image(arena, lowered->is_gap ? lowered : &kernel->compilations[i]->product);
     return draft;
 }
 

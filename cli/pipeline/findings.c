@@ -126,7 +126,7 @@ static void collect_kernel(Arena *arena, const Kernel *kernel, FileReport *repor
     }
     size_t first_gap = report->gaps.count, first_general = report->general_path.count;
     for (size_t i = 0; i < report->targets.count; i++) {
-        const Task *task = &kernel->compilations[i];
+        const Task *task = kernel->compilations[i];
         if (task->product.is_gap) {
             add_on_target(arena, &report->gaps, first_gap, task, name)->advice = TARGET_ADVICE;
             report->targets.items[i].gap_count++;

@@ -9,6 +9,9 @@
 
 enum { BITCODE_ZSTD_LEVEL = 1, IMAGE_ZSTD_LEVEL = 12, LONG_SECONDS = 60 };
 
+/* What every kernel is called in stored bitcode. PTX cannot use such a name. */
+#define STORED_NAME "cuport.kernel"
+
 /* Microseconds of one core for a kernel, and for each kilobyte of its PTX. They order the work, balance the
  * shards and give the first estimate. */
 typedef struct {
@@ -71,6 +74,10 @@ static KernelFacts facts_of(const LoweredKernel *lowered, Bytes bitcode) {
     return facts;
 }
 
+static void rename_kernel(LLVMModuleRef module, const char *from, const char *to) {
+    LLVMSetValueName2(LLVMGetNamedFunction(module, from), to, strlen(to));
+}
+
 /* Bitcode also holds what its context has seen before, so each kernel gets a new one. */
 static bool lower(Arena *arena, const Task *task, TaskOutput *output, Diagnostics *diag) {
     const Kernel *kernel = task->input;
@@ -78,6 +85,7 @@ static bool lower(Arena *arena, const Task *task, TaskOutput *output, Diagnostic
     LoweredKernel lowered;
     bool ok = ptx_lower_kernel(kernel->program, kernel->ptx, context, &lowered, diag);
     if (ok) {
+        rename_kernel(lowered.neutral.module, lowered.neutral.name, STORED_NAME);
         LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(lowered.neutral.module);
         size_t size = LLVMGetBufferSize(bitcode);
         output->bytes = (Bytes){arena_copy(arena, LLVMGetBufferStart(bitcode), size), size};
@@ -132,7 +140,10 @@ static bool load_kernel(Arena *arena, const Compilation *compilation, LLVMContex
         LLVMCreateMemoryBufferWithMemoryRange((const char *)bitcode.data, bitcode.size, "kernel", false);
     bool failed = LLVMParseBitcodeInContext2(context, buffer, &kernel->module);
     LLVMDisposeMemoryBuffer(buffer);
-    return !failed || diag_fail(diag, "cannot read its bitcode back");
+    if (failed)
+        return diag_fail(diag, "cannot read its bitcode back");
+    rename_kernel(kernel->module, STORED_NAME, kernel->name);
+    return true;
 }
 
 static bool run_backend(Arena *arena, const Compilation *compilation, const NeutralKernel *kernel,
@@ -147,6 +158,8 @@ static bool run_backend(Arena *arena, const Compilation *compilation, const Neut
                               .kernel_count = 1,
                               .general_path = settings->general_path};
     CompileResult result = {0};
+    if (target.backend->spoils_process)
+        workers_retire();
     bool ok = target.backend->compile(arena, &request, &result, diag);
     *output = (TaskOutput){
         .bytes = result.output, .note = result.general_path_reason, .transient = result.transient};
@@ -164,23 +177,31 @@ static bool compile(Arena *arena, const Task *task, TaskOutput *output, Diagnost
     return ok;
 }
 
-static Task *plan_compilations(const Build *build, const Kernel *kernel, TaskList *tasks) {
+/* `planned` has the tasks so far, by key. */
+static Task *plan_compilation(const Build *build, const Kernel *kernel, size_t target_index, Map *planned,
+                              TaskList *tasks) {
     const Settings *settings = &build->session->settings;
+    Target target = settings->targets.items[target_index];
     const Digest *digest = &kernel->lowering->product.facts.digest;
-    Task *planned = ARENA_ARRAY(build->arena, Task, settings->targets.count);
-    Compilation *inputs = ARENA_ARRAY(build->arena, Compilation, settings->targets.count);
-    for (size_t i = 0; i < settings->targets.count; i++) {
-        Target target = settings->targets.items[i];
-        inputs[i] = (Compilation){build, kernel->lowering, target};
-        planned[i] = (Task){.key = digest_bytes(build->session->target_digests[i], digest, sizeof *digest),
-                            .cost = cost_of(kernel->ptx, compile_rate(target)),
-                            .kernel = kernel->ptx->name,
-                            .target = target.name,
-                            .input = &inputs[i]};
-        if (!settings->predict || target.backend->check)
-            LIST_PUSH(build->arena, *tasks, &planned[i]);
-    }
-    return planned;
+    Digest key = digest_bytes(build->session->target_digests[target_index], digest, sizeof *digest);
+    if (target.backend->images_hold_names)
+        key = digest_text(key, kernel->ptx->name);
+    Task *task = map_get(planned, (const char *)&key, sizeof key);
+    if (task)
+        return task;
+
+    Compilation *input = ARENA_NEW(build->arena, Compilation);
+    *input = (Compilation){build, kernel->lowering, target};
+    task = ARENA_NEW(build->arena, Task);
+    *task = (Task){.key = key,
+                   .cost = cost_of(kernel->ptx, compile_rate(target)),
+                   .kernel = kernel->ptx->name,
+                   .target = target.name,
+                   .input = input};
+    map_put(build->arena, planned, (const char *)&task->key, sizeof key, task);
+    if (!settings->predict || target.backend->check)
+        LIST_PUSH(build->arena, *tasks, task);
+    return task;
 }
 
 /* Every shard deals all the tasks in the same way, whatever its cache holds, and keeps its own. What an
@@ -207,26 +228,20 @@ static TaskList take_share(const Build *build, TaskList all) {
     return share;
 }
 
-/* LLVM's code generators keep state from one module to the next: the SPIR-V one reuses the numbers of
- * an earlier module's labels. Only a new process for each image makes its bytes depend on nothing else. */
 static bool compile_all(Build *build) {
     const Settings *settings = &build->session->settings;
     Stage stage = {build->file,
                    settings->predict ? "checking" : "compiling",
                    .perform = compile,
                    .zstd_level = IMAGE_ZSTD_LEVEL,
-                   .uncached = settings->predict,
-                   .isolated = !settings->predict};
-    Map by_digest = {0};
+                   .uncached = settings->predict};
+    Map planned = {0};
     LIST_EACH (kernel, build->set->kernels) {
         if (kernel->lowering->product.is_gap)
             continue;
-        const char *digest = (const char *)&kernel->lowering->product.facts.digest;
-        kernel->compilations = map_get(&by_digest, digest, sizeof(Digest));
-        if (!kernel->compilations) {
-            kernel->compilations = plan_compilations(build, kernel, &stage.tasks);
-            map_put(build->arena, &by_digest, digest, sizeof(Digest), kernel->compilations);
-        }
+        kernel->compilations = ARENA_ARRAY(build->arena, Task *, settings->targets.count);
+        for (size_t i = 0; i < settings->targets.count; i++)
+            kernel->compilations[i] = plan_compilation(build, kernel, i, &planned, &stage.tasks);
     }
     if (settings->shard.count)
         stage.tasks = take_share(build, stage.tasks);

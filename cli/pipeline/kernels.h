@@ -1,5 +1,5 @@
 /* From a file's device code to images. Every kernel is lowered once, to bitcode that serves all targets,
- * and kernels that lower to the same module are compiled once. */
+ * and kernels that lower to the same module are compiled once: for the CPU, whatever their names. */
 #pragma once
 
 #include "cli/pipeline/device_code.h"
@@ -11,7 +11,7 @@ typedef struct {
     const PtxKernel *ptx;
     const Task *lowering;
     /* One for each target. NULL if lowering failed; with shards, another's are not performed. */
-    Task *compilations;
+    Task **compilations;
 } Kernel;
 
 typedef struct {

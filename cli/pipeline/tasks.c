@@ -122,7 +122,7 @@ bool stage_perform(Arena *arena, Session *session, Spool *spool, const Stage *st
     Run run = {arena, session, spool,
                stage, missing, progress_start(stage->file, stage->activity, tasks_cost(missing)),
                diag};
-    Jobs jobs = {missing->count, &run, perform_in_worker, finish_in_parent, show_progress, stage->isolated};
+    Jobs jobs = {missing->count, &run, perform_in_worker, finish_in_parent, show_progress};
     bool ok = workers_run(&jobs, session->settings.workers, diag);
     progress_end(&run.progress);
     return ok;

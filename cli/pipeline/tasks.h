@@ -8,7 +8,7 @@
 
 /* What lowering a kernel tells about it. */
 typedef struct {
-    Digest digest; /* of the neutral module and the facts that a back end sees */
+    Digest digest; /* of the neutral module and the facts that a back end sees, but for the kernel's name */
     uint32_t parameter_size, static_shared, max_threads, local_size, needs;
 } KernelFacts;
 
@@ -45,7 +45,6 @@ typedef struct {
     bool (*perform)(Arena *arena, const Task *task, TaskOutput *output, Diagnostics *diag);
     int zstd_level;
     bool uncached;
-    bool isolated; /* as in Jobs */
 } Stage;
 
 /* Gives each task that the cache knows its product, and lists the others, costliest first. */

@@ -91,6 +91,11 @@ static void become_worker(pid_t parent, int log) {
 }
 
 static const Jobs *served_jobs;
+static bool is_retiring;
+
+void workers_retire(void) {
+    is_retiring = true;
+}
 
 _Noreturn static void serve(int socket) {
     const Jobs *jobs = served_jobs;
@@ -102,7 +107,7 @@ _Noreturn static void serve(int socket) {
         Arena *arena = arena_new();
         Bytes reply = jobs->run(arena, jobs->context, job);
         ReplyHeader header = {reply.size,
-                              jobs->isolated || peak_memory_kib() - memory_at_start > RETIRING_GROWTH_KIB};
+                              is_retiring || peak_memory_kib() - memory_at_start > RETIRING_GROWTH_KIB};
         if (!write_all(socket, &header, sizeof header) || !write_all(socket, reply.data, reply.size))
             break;
         arena_free(arena);

@@ -32,11 +32,13 @@ typedef struct {
     bool (*finish)(void *context, size_t job, const JobResult *result);
     /* In the parent, at least once a second. May be NULL. */
     void (*tick)(void *context);
-    bool isolated; /* each job gets a new worker */
 } Jobs;
 
 /* False if `finish` stopped the jobs, or if no worker could start. No worker is left either way. */
 bool workers_run(const Jobs *jobs, WorkerLimits limits, Diagnostics *diag);
+
+/* Makes the job that calls it the last of its worker. */
+void workers_retire(void);
 
 /* A worker for each CPU that this process may use. */
 WorkerLimits workers_default_limits(void);
