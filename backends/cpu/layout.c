@@ -22,7 +22,8 @@ CallForm cpu_call_form(LLVMValueRef function) {
         return CALL_AS_KERNEL;
     if (ir_has_string_attribute(function, NEUTRAL_WHOLE_WARP))
         return CALL_AS_WARP;
-    return neutral_is_cold(function) || ir_has_string_attribute(function, CPU_SCALAR) ? CALL_BY_LANE : CALL_AS_GROUP;
+    return neutral_is_cold(function) || ir_has_string_attribute(function, CPU_SCALAR) ? CALL_BY_LANE
+                                                                                      : CALL_AS_GROUP;
 }
 
 unsigned cpu_function_width(const CpuKernel *kernel, LLVMValueRef function) {

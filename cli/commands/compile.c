@@ -96,10 +96,7 @@ static bool finish_attempt(void *context, size_t job, const JobResult *result) {
 
 static bool run_attempts(Compilation *compilation, Attempt *attempts, size_t count) {
     compilation->attempts = attempts;
-    Jobs jobs = {.count = count,
-                 .context = compilation,
-                 .run = attempt_in_worker,
-                 .finish = finish_attempt};
+    Jobs jobs = {.count = count, .context = compilation, .run = attempt_in_worker, .finish = finish_attempt};
     return workers_run(&jobs, workers_default_limits(), &compilation->diag);
 }
 

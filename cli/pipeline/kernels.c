@@ -230,11 +230,8 @@ static TaskList take_share(const Build *build, TaskList all) {
 
 static bool compile_all(Build *build) {
     const Settings *settings = &build->session->settings;
-    Stage stage = {build->file,
-                   settings->predict ? "checking" : "compiling",
-                   .perform = compile,
-                   .zstd_level = IMAGE_ZSTD_LEVEL,
-                   .uncached = settings->predict};
+    Stage stage = {build->file, settings->predict ? "checking" : "compiling", .perform = compile,
+                   .zstd_level = IMAGE_ZSTD_LEVEL, .uncached = settings->predict};
     Map planned = {0};
     LIST_EACH (kernel, build->set->kernels) {
         if (kernel->lowering->product.is_gap)
