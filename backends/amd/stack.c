@@ -32,11 +32,18 @@ static void require_room(Gpu *gpu, LLVMValueRef function, uint64_t frame) {
     gpu_call(gpu, "__gpu_check_stack", "vw", VALUES(LLVMBuildZExt(builder, overflows, gpu->word, "")));
 }
 
+/* LLVM reserves the whole stack for a call of anything that it cannot prove free of recursion, such as a
+ * function with inline assembly. */
 void amd_guard_stack(Gpu *gpu) {
     Map recursive = {0};
-    IR_EACH_FUNCTION (function, gpu->module)
-        if (!LLVMIsDeclaration(function) && calls_is_recursive(gpu->arena, function))
+    IR_EACH_FUNCTION (function, gpu->module) {
+        if (LLVMIsDeclaration(function))
+            continue;
+        if (calls_is_recursive(gpu->arena, function))
             map_put_pointer(gpu->arena, &recursive, function, function);
+        else
+            ir_add_attribute(function, "norecurse");
+    }
     if (recursive.count == 0)
         return;
     IR_EACH_FUNCTION (function, gpu->module) {

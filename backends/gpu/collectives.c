@@ -1,6 +1,7 @@
 /* Gives each barrier, warp operation and yield of the kernel one of three forms: the hardware's own
  * operation where its threads are proved to be together; the same behind a check, where only a program
  * that is wrong or very unusual would have them apart; and otherwise a stop in a scheduler's loop. */
+#include "backends/gpu/failures.h"
 #include "backends/gpu/scheduler.h"
 #include "backends/gpu/sites.h"
 
@@ -110,10 +111,33 @@ static bool normalize(Gpu *gpu) {
     return true;
 }
 
-static bool lower_sites(Gpu *gpu) {
+/* NULL on failure. */
+static const Convergence *analyze_kernel(Gpu *gpu) {
     if (!normalize(gpu))
+        return NULL;
+    LLVMValueRef kernel = gpu_entry(gpu);
+    const Convergence *convergence = convergence_analyze(gpu, kernel);
+    if (!gpu->family->waves_can_leave)
+        return convergence;
+    /* Others may wait for threads that cannot rejoin them, so those are scheduled like any that exit. */
+    if (convergence->order.items[0]->reaches & SITE_YIELD && failures_follow_sites(convergence) &&
+        failures_may_occur(kernel)) {
+        failures_return(gpu, kernel);
+        return analyze_kernel(gpu);
+    }
+    failures_rejoin(gpu, convergence);
+    IR_EACH_FUNCTION (function, gpu->module)
+        if (function != kernel && failures_may_occur(function)) {
+            failures_rejoin(gpu, convergence_analyze(gpu, function));
+            failures_return(gpu, function);
+        }
+    return convergence;
+}
+
+static bool lower_sites(Gpu *gpu) {
+    Plan plan = {.gpu = gpu, .convergence = analyze_kernel(gpu)};
+    if (!plan.convergence)
         return false;
-    Plan plan = {.gpu = gpu, .convergence = convergence_analyze(gpu, gpu_entry(gpu))};
     plan.regions = regions_find(gpu, plan.convergence);
     plan.live = gpu_add_variable(gpu, gpu_entry(gpu), gpu->word);
     find_out_of_step(&plan);
@@ -146,9 +170,9 @@ static LLVMValueRef lower_active_mask(Gpu *gpu, LLVMValueRef call) {
 
 bool gpu_lower_collectives(Gpu *gpu) {
     gpu_apply_rules(gpu, &(GpuRule){"__cuport_active_mask", lower_active_mask}, 1);
-    ValueList instructions = gpu_instructions(gpu, gpu_entry(gpu));
+    ValueList instructions = gpu_instructions(gpu, NULL);
     LIST_EACH (each, instructions)
-        if (convergence_site_kind(*each))
+        if (convergence_site_kind(*each) || (gpu->family->waves_can_leave && LLVMIsAUnreachableInst(*each)))
             return lower_sites(gpu);
     return true;
 }

@@ -126,10 +126,7 @@ static LLVMValueRef lower_fail_as_exit(Gpu *gpu, LLVMValueRef call) {
 }
 
 bool gpu_gather_collectives(Gpu *gpu) {
-    /* Hardware may run a branch's failing side last, which is never if the other side waits for it. So in a
-     * kernel that waits, a failure is an exit like any other, and is scheduled like one. */
-    bool waits = calls_of(gpu->arena, builtin_find(gpu->module, BUILTIN_YIELD)).count > 0;
-    bool fails_by_exiting = waits || !gpu->family->waves_can_leave;
+    bool fails_by_exiting = !gpu->family->waves_can_leave;
     const GpuRule rules[] = {{"__cuport_exit", lower_exit},
                              {"__cuport_fail", fails_by_exiting ? lower_fail_as_exit : lower_fail}};
     Gathering gathering = {.gpu = gpu,

@@ -52,3 +52,12 @@ assemble gfx11-generic "{ .param .b64 size, result; st.param.b64 [size], 8; call
     bar.sync 0; st.u32 [%a], %t;" ".extern .func (.param .b64 result) malloc(.param .b64 size);"
 expect_text probe.s "s_swappc_b64"
 expect_no_text probe.s "s_sleep"
+
+# A failed check rejoins the code that follows it, and an assertion's call reserves only the stack that it uses.
+assemble gfx11-generic "setp.eq.u32 %p, %t, 3; @!%p bra fine;
+    { .param .b64 text; .param .b32 line; st.param.b64 [text], 0; st.param.b32 [line], 1; call __assertfail, (text, text, line, text, text); }
+    fine: st.u32 [%out], %t;" ".extern .func __assertfail(.param .b64 a, .param .b64 b, .param .b32 c, .param .b64 d, .param .b64 e);"
+expect_match probe.s "\.private_segment_fixed_size: +[0-9]{1,3}$"
+expect_match probe.s "uses_dynamic_stack: +false"
+run cuport compile probe.ptx --target gfx11-generic --emit llvm -o probe.ll
+expect_no_text probe.ll "unreachable"
