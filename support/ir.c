@@ -12,6 +12,13 @@ const char *ir_name(LLVMValueRef value) {
     return LLVMGetValueName2(value, &length);
 }
 
+LLVMValueRef ir_after_phis(LLVMBasicBlockRef block) {
+    LLVMValueRef instruction = LLVMGetFirstInstruction(block);
+    while (LLVMIsAPHINode(instruction))
+        instruction = LLVMGetNextInstruction(instruction);
+    return instruction;
+}
+
 LLVMModuleRef ir_module_of(LLVMBuilderRef builder) {
     return LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)));
 }

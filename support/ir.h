@@ -22,6 +22,8 @@
 
 const char *ir_name(LLVMValueRef value);
 LLVMModuleRef ir_module_of(LLVMBuilderRef builder);
+/* A block's first instruction that is no phi. */
+LLVMValueRef ir_after_phis(LLVMBasicBlockRef block);
 
 /* Attributes of a function, by their names in LLVM's text form. */
 void ir_add_attribute(LLVMValueRef function, const char *name);

@@ -8,10 +8,7 @@
 static void mark_loop(CpuKernel *kernel, const FlowLoop *loop) {
     LLVMBuilderRef builder = kernel->builder;
     LLVMTypeRef type = LLVMInt32TypeInContext(kernel->context);
-    LLVMValueRef start = LLVMGetFirstInstruction(loop->header->block);
-    while (LLVMIsAPHINode(start))
-        start = LLVMGetNextInstruction(start);
-    LLVMPositionBuilderBefore(builder, start);
+    LLVMPositionBuilderBefore(builder, ir_after_phis(loop->header->block));
     LLVMValueRef round = LLVMBuildPhi(builder, type, "round");
     LLVMValueRef next = LLVMBuildAdd(builder, round, LLVMConstInt(type, 1, false), "");
     ir_call(builder, ir_declare(kernel->module, CPU_SPIN, "vw"), &round);

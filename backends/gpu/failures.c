@@ -114,15 +114,21 @@ static void forget_lost_edges(Gpu *gpu, LLVMBasicBlockRef block) {
     }
 }
 
+bool failures_can_rejoin(const Convergence *convergence, const FlowBlock *from, const FlowBlock *to) {
+    const FlowBlockList *sides = &from->successors;
+    return sides->count == 2 && is_doomed(convergence, to) &&
+           !is_doomed(convergence, sides->items[sides->items[0] == to]);
+}
+
 void failures_rejoin(Gpu *gpu, const Convergence *convergence) {
     LIST_EACH (block, convergence->flow->blocks) {
         const FlowBlockList *sides = &(*block)->successors;
-        for (unsigned side = 0; sides->count == 2 && side < 2; side++) {
-            FlowBlock *failing = sides->items[side], *other = sides->items[!side];
-            if (!is_doomed(convergence, failing) || is_doomed(convergence, other))
+        for (unsigned side = 0; side < sides->count; side++) {
+            if (!failures_can_rejoin(convergence, *block, sides->items[side]))
                 continue;
-            Copy copy = {gpu, (*block)->block, .onward = other->block};
-            LLVMSetSuccessor(LLVMGetBasicBlockTerminator(copy.from), side, copy_failure(&copy, failing));
+            Copy copy = {gpu, (*block)->block, .onward = sides->items[!side]->block};
+            LLVMSetSuccessor(LLVMGetBasicBlockTerminator(copy.from), side,
+                             copy_failure(&copy, sides->items[side]));
         }
     }
     LIST_EACH (block, convergence->flow->blocks)

@@ -8,8 +8,11 @@
 /* Whether a function has an `unreachable`. */
 bool failures_may_occur(LLVMValueRef function);
 
-/* Gives each branch to a doomed block its own copy of what lies there, which then rejoins. The stations stay
- * valid. */
+/* Whether an edge is the doomed side of a branch whose other side is not. */
+bool failures_can_rejoin(const Convergence *convergence, const FlowBlock *from, const FlowBlock *to);
+
+/* Gives each such edge its own copy of what lies behind it, which then rejoins. The stations do not change.
+ */
 void failures_rejoin(Gpu *gpu, const Convergence *convergence);
 
 /* Whether some threads meet others and can then only fail, so that they have nothing to rejoin. */

@@ -3,10 +3,10 @@
 
 #include "backends/gpu/convergence.h"
 
-/* Every thread of the block enters a region together, and leaves it for a barrier or by exiting. */
+/* Every thread of the block enters a region together, and leaves it together or by exiting. */
 typedef struct {
     const Station *start; /* the region begins with this block's branch */
-    const Station *end;   /* begins with the barrier that follows; NULL if the kernel ends with it */
+    const Station *end;   /* the barrier or the join that follows; NULL if the kernel ends with it */
     LIST(const Station *) stations;
 } Region;
 

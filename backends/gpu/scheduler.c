@@ -20,7 +20,7 @@ Scheduler *scheduler_open(Gpu *gpu, const Convergence *convergence, const Region
     Scheduler *scheduler = ARENA_NEW(gpu->arena, Scheduler);
     LLVMBasicBlockRef end = region->end ? region->end->flow->block : return_block(convergence);
     if (end)
-        scheduler->exit = gpu_split_before(gpu, LLVMGetFirstInstruction(end));
+        scheduler->exit = gpu_split_before(gpu, ir_after_phis(end));
     if (!region->end)
         scheduler->facts =
             SCHEDULE_ENDS_KERNEL | (gpu->family->waves_can_leave ? 0 : SCHEDULE_KEEPS_ARRIVING);

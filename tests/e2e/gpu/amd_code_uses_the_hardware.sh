@@ -61,3 +61,10 @@ expect_match probe.s "\.private_segment_fixed_size: +[0-9]{1,3}$"
 expect_match probe.s "uses_dynamic_stack: +false"
 run cuport compile probe.ptx --target gfx11-generic --emit llvm -o probe.ll
 expect_no_text probe.ll "unreachable"
+
+# Only a branch with a barrier on each side is scheduled, not the loop around it: the loop's barrier stays apart from the scheduler's.
+assemble gfx11-generic "mov.u32 %v, 0; again: setp.lt.u32 %p, %t, 7; @%p bra other;
+    st.u32 [%out], %v; barrier.sync 0; st.u32 [%out+4], %v; bra joined;
+    other: atom.add.u32 %t, [%out], %t; barrier.sync 0; atom.or.b32 %t, [%out], %t;
+    joined: barrier.sync 0; add.u32 %v, %v, 1; setp.lt.u32 %p, %v, 1000; @%p bra again;"
+expect_equal "$(grep -c s_barrier probe.s)" 2
