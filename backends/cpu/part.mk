@@ -7,9 +7,12 @@ CPU_RUNTIME_SOURCES := $(wildcard backends/cpu/runtime/*.c)
 CPU_RUNTIME_FLAGS := -std=gnu17 -I. -O2 -fPIC -fvisibility=hidden -ffreestanding -ffunction-sections \
     -fdata-sections -fno-stack-protector -fno-asynchronous-unwind-tables -fno-jump-tables -ffp-contract=off \
     -fcf-protection=none -mno-vzeroupper
+# This warning takes no account of inlining.
+CPU_RUNTIME_WARNINGS := $(WARNINGS) -Wno-excessive-regsave
 
 $(BUILD)/cpu-runtime/%.o: $(CPU_RUNTIME_SOURCES) $(wildcard backends/cpu/runtime/*.h support/*_abi.h)
 	@mkdir -p $(@D)
-	$(CLANG) $(CPU_RUNTIME_FLAGS) $(WARNINGS) -march=$* -nostdlib -r $(CPU_RUNTIME_SOURCES) -o $@
+	$(CLANG) $(CPU_RUNTIME_FLAGS) $(CPU_RUNTIME_WARNINGS) -march=$* -nostdlib -r $(CPU_RUNTIME_SOURCES) -o $@
 
 $(BUILD)/objects/backends/cpu/levels.o: $(CPU_LEVELS:%=$(BUILD)/cpu-runtime/%.o)
+lint/backends/cpu/runtime/%.c: LINT_FLAGS += $(CPU_RUNTIME_WARNINGS)

@@ -97,6 +97,9 @@ typedef struct {
 #define SWITCHES /* the compiler's side only reads these declarations */
 #endif
 
+/* Else the caller would spill every vector around the call, also where it hardly ever makes it. */
+#define KEEPS_REGISTERS __attribute__((no_caller_saved_registers))
+
 __attribute__((visibility("hidden"))) void cpu_kernel(Group *group);
 
 SWITCHES void cpu_barrier(Group *group, uint32_t active);
@@ -141,11 +144,10 @@ uint32_t cpu_processor_id(Group *group);
  *   cpu_load_lane_N:     base + scale * (int32_t)(start + stride * lane)
  *   cpu_load_index32_N:  base + scale * (int32_t)(start + stride * index.u32[lane])
  *   cpu_load_index64_N:  base + scale * index.u64[lane]
- * and cpu_store_* are alike. They keep the caller's registers (`preserve_all`), or it would spill every
- * vector around each access, also where it hardly ever makes the call. */
+ * and cpu_store_* are alike. These and all the functions below are KEEPS_REGISTERS. */
 typedef void CpuTransfer(Exchange *exchange, uint32_t active, uint64_t base, uint64_t scale, uint32_t start,
                          uint32_t stride);
 
 /* cpu_add_i32, _i64, _f32 and _f64 add each active lane's `data` at base + index.u32[lane] in shared memory.
- * cpu_fetch_and_add_* also leave in `data` what was there. They keep the caller's registers too. */
+ * cpu_fetch_and_add_* also leave in `data` what was there. */
 typedef void CpuSharedSum(Exchange *exchange, uint32_t active, char *base);

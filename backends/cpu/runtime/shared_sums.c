@@ -39,10 +39,10 @@ INLINE void sum(Exchange *exchange, uint32_t active, char *base, Kind kind, bool
         add(exchange, first + lane, base + exchange->index.u32[first + lane], kind, fetches);
 }
 
-#define SHARED_SUM(name, kind, fetches)                                                        \
-    __attribute__((preserve_all)) CpuSharedSum name;                                           \
-    __attribute__((preserve_all)) void name(Exchange *exchange, uint32_t active, char *base) { \
-        sum(exchange, active, base, kind, fetches);                                            \
+#define SHARED_SUM(name, kind, fetches)                                          \
+    KEEPS_REGISTERS CpuSharedSum name;                                           \
+    KEEPS_REGISTERS void name(Exchange *exchange, uint32_t active, char *base) { \
+        sum(exchange, active, base, kind, fetches);                              \
     }
 
 #define SHARED_SUMS(type, kind)             \

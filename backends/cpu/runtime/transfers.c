@@ -102,12 +102,12 @@ INLINE void transfer_quads(const Transfer *t, uint32_t active) {
     }
 }
 
-#define TRANSFER(name, indexing, size, is_store)                                                \
-    __attribute__((preserve_all)) CpuTransfer name;                                             \
-    __attribute__((preserve_all)) void name(Exchange *exchange, uint32_t active, uint64_t base, \
-                                            uint64_t scale, uint32_t start, uint32_t stride) {  \
-        const Transfer t = {exchange, base, scale, start, stride, indexing, size, is_store};    \
-        (size) == sizeof(Quad) ? transfer_quads(&t, active) : transfer(&t, active);             \
+#define TRANSFER(name, indexing, size, is_store)                                                  \
+    KEEPS_REGISTERS CpuTransfer name;                                                             \
+    KEEPS_REGISTERS void name(Exchange *exchange, uint32_t active, uint64_t base, uint64_t scale, \
+                              uint32_t start, uint32_t stride) {                                  \
+        const Transfer t = {exchange, base, scale, start, stride, indexing, size, is_store};      \
+        (size) == sizeof(Quad) ? transfer_quads(&t, active) : transfer(&t, active);               \
     }
 
 #define TRANSFERS_OF_SIZE(size)                                \

@@ -72,8 +72,12 @@ typedef LLVMValueRef Transfer(Widener *w, const Access *access);
 Transfer transfer_anywhere, transfer_in_runtime;
 /* For an address with a step, which does not wrap. */
 Transfer transfer_all_lanes, transfer_active_lanes;
-/* For a load by all lanes whose step is a few times its size of 4 or 8. */
-Transfer transfer_spread_lanes;
+/* Stores the elements of any vector that the vector of bits `places` names. */
+void store_masked(Widener *w, LLVMValueRef vector, LLVMValueRef pointer, LLVMValueRef places);
+
+/* spread.c. The address must not wrap, and a load that is not private needs all lanes. */
+bool is_spread(const Widener *w, int64_t step, unsigned size, bool is_store);
+Transfer load_spread_lanes, store_spread_lanes;
 
 /* windows.c */
 bool may_load_from_windows(const Widener *w, const Access *access);

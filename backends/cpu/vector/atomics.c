@@ -137,9 +137,7 @@ static void sum_in_runtime(Widener *w, LLVMValueRef update) {
     char kind = LLVMGetAtomicRMWBinOp(update) == LLVMAtomicRMWBinOpAdd ? 'i' : 'f';
     const char *name = arena_printf(w->arena, "cpu_%sadd_%c%u", LLVMGetFirstUse(update) ? "fetch_and_" : "",
                                     kind, 8 * access_size(w, update));
-    LLVMValueRef sum = ir_declare(w->kernel->module, name, "vpwp");
-    LLVMSetFunctionCallConv(sum, LLVMPreserveAllCallConv);
-    ir_call(builder, sum, VALUES(exchange_field(w, 0), w->mask, base));
+    call_with_exchange(w, name, "vpwp", &base);
     define(w, update, load_vector(w, vector_type(w, LLVMTypeOf(update)), data, VECTOR_ALIGNMENT));
 }
 

@@ -37,25 +37,22 @@ static LLVMValueRef access_with_step(Widener *w, const Access *access) {
                        access->size < sizeof(uint32_t) ? transfer_in_runtime : transfer_anywhere, access);
 }
 
-/* One member of an array of small structs. */
-static bool loads_spread_items(const Widener *w, const Access *access, int64_t step) {
-    enum { WIDEST_SPREAD = 4 };
-    return !access->data && !w->kernel->is_huge && w->kernel->level->vector_lanes >= 8 &&
-           (access->size == sizeof(uint32_t) || access->size == sizeof(uint64_t)) && step > access->size &&
-           step <= (int64_t)WIDEST_SPREAD * access->size && step % access->size == 0;
+static LLVMValueRef access_spread(Widener *w, const Access *access) {
+    LLVMValueRef is_simple = address_does_not_wrap(w, &access->address);
+    if (!access->data && !access->address.is_private)
+        is_simple = both(w, is_simple, all_lanes_active(w));
+    prefetch_next_turn(w, access, address_first(w, &access->address),
+                       w->width * address_step(&access->address));
+    return transfer_if(w, is_simple, access->data ? store_spread_lanes : load_spread_lanes, access,
+                       access->data ? transfer_in_runtime : transfer_anywhere, access);
 }
 
 static LLVMValueRef perform(Widener *w, const Access *access) {
     int64_t step = address_step(&access->address);
     if (step == access->size || (step > QUAD_SIZE && access->size == QUAD_SIZE))
         return access_with_step(w, access);
-    if (loads_spread_items(w, access, step)) {
-        if (access->address.is_private)
-            return transfer_spread_lanes(w, access);
-        LLVMValueRef is_simple = both(w, address_does_not_wrap(w, &access->address), all_lanes_active(w));
-        return transfer_if(w, is_simple, transfer_spread_lanes, access, transfer_anywhere, access);
-    }
-
+    if (is_spread(w, step, access->size, access->data))
+        return access_spread(w, access);
     if (may_load_from_windows(w, access))
         return load_from_windows(w, access);
 

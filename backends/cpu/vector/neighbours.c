@@ -110,13 +110,16 @@ const Neighbours *find_neighbours(Widener *w, LLVMValueRef access) {
         return known;
     unsigned size = access_size(w, access);
     Address address = address_of(w, pointer_of(access));
-    if (address_step(&address) == size)
+    const int64_t step = address_step(&address);
+    if (step == size)
         return NULL;
     Neighbours found = {.count = QUAD_SIZE / size};
     collect(w, access, size, found.accesses);
     while (found.count > 1 && !is_worthwhile(found.accesses, found.count, size))
         found.count /= 2;
-    if (found.count == 1)
+    /* Two of a float3's three would need a gather, where each alone needs none. */
+    if (found.count == 1 ||
+        (step % (found.count * size) && is_spread(w, step, size, LLVMIsAStoreInst(access))))
         return NULL;
     Neighbours *neighbours = arena_copy(w->arena, &found, sizeof found);
     for (unsigned i = 0; i < found.count; i++)

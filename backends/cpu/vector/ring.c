@@ -24,7 +24,9 @@ static LLVMValueRef hand_over(Widener *w) {
                                     stack, frame, code, offsetof(Group, next), stack, frame, code);
     const char *constraints = GROUP_IN_AND_OUT INTEGER_CLOBBERS;
     for (unsigned i = 0; i < VECTOR_REGISTERS; i++)
-        constraints = arena_printf(w->arena, "%s,~{xmm%u},~{k%u}", constraints, i, i % MASK_REGISTERS);
+        constraints = arena_printf(w->arena, "%s,~{xmm%u}", constraints, i);
+    for (unsigned i = 0; i < MASK_REGISTERS; i++)
+        constraints = arena_printf(w->arena, "%s,~{k%u}", constraints, i);
     LLVMTypeRef type = LLVMFunctionType(w->pointer, &w->pointer, 1, false);
     LLVMValueRef assembly = LLVMGetInlineAsm(type, text, strlen(text), constraints, strlen(constraints), true,
                                              false, LLVMInlineAsmDialectATT, false);

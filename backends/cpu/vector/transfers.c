@@ -4,16 +4,25 @@
 #include <stddef.h>
 #include <string.h>
 
+static LLVMValueRef masked_intrinsic(const Widener *w, const char *name, LLVMTypeRef type,
+                                     LLVMValueRef where) {
+    LLVMTypeRef overloads[] = {type, LLVMTypeOf(where)};
+    return LLVMGetIntrinsicDeclaration(w->kernel->module, LLVMLookupIntrinsicID(name, strlen(name)),
+                                       overloads, 2);
+}
+
 static LLVMValueRef call_masked(Widener *w, const char *name, LLVMTypeRef type, LLVMValueRef data,
                                 LLVMValueRef where) {
-    LLVMTypeRef overloads[] = {type, LLVMTypeOf(where)};
-    LLVMValueRef function = LLVMGetIntrinsicDeclaration(
-        w->kernel->module, LLVMLookupIntrinsicID(name, strlen(name)), overloads, 2);
-    LLVMValueRef lanes = mask_to_vector(w, w->mask);
+    LLVMValueRef function = masked_intrinsic(w, name, type, where), lanes = mask_to_vector(w, w->mask);
     if (!data)
         return ir_call(w->builder, function, VALUES(where, lanes, LLVMConstNull(type)));
     ir_call(w->builder, function, VALUES(data, where, lanes));
     return NULL;
+}
+
+void store_masked(Widener *w, LLVMValueRef vector, LLVMValueRef pointer, LLVMValueRef places) {
+    ir_call(w->builder, masked_intrinsic(w, "llvm.masked.store", LLVMTypeOf(vector), pointer),
+            VALUES(vector, pointer, places));
 }
 
 static LLVMValueRef quad_word(Widener *w, LLVMValueRef quad, unsigned index) {
@@ -54,11 +63,9 @@ LLVMValueRef transfer_in_runtime(Widener *w, const Access *access) {
         write_exchange(w, access);
     const char *name =
         arena_printf(w->arena, "cpu_%s_%s_%u", access->data ? "store" : "load", indexing, access->size);
-    LLVMValueRef transfer = ir_declare(w->kernel->module, name, "vpwllww");
-    LLVMSetFunctionCallConv(transfer, LLVMPreserveAllCallConv);
-    ir_call(w->builder, transfer,
-            VALUES(exchange_field(w, 0), w->mask, address.base, LLVMConstInt(w->i64, address.scale, true),
-                   address.start, word(w, address.stride)));
+    call_with_exchange(w, name, "vpwllww",
+                       VALUES(address.base, LLVMConstInt(w->i64, address.scale, true), address.start,
+                              word(w, address.stride)));
     return access->data ? NULL : read_exchange(w, access);
 }
 
@@ -147,32 +154,6 @@ LLVMValueRef transfer_all_lanes(Widener *w, const Access *access) {
         return load_vector(w, access->type, pointer, 1);
     store_vector(w, access->data, pointer, 1);
     return NULL;
-}
-
-/* Reads from the first lane's item to the last one's, register by register, and picks the items out. */
-LLVMValueRef transfer_spread_lanes(Widener *w, const Access *access) {
-    const unsigned spread = address_step(&access->address) / access->size;
-    const unsigned lanes = w->kernel->level->vector_lanes * sizeof(uint32_t) / access->size;
-    const unsigned count = lanes < w->width ? lanes : w->width;
-    LLVMTypeRef type = LLVMVectorType(LLVMGetElementType(access->type), count);
-    LLVMValueRef first = address_first(w, &access->address), parts[WARP_SIZE] = {0}, places[WARP_SIZE];
-    for (unsigned part = 0; part < w->width / count; part++) {
-        parts[part] = LLVMGetPoison(type);
-        for (unsigned piece = 0; piece < spread; piece++) {
-            /* The last piece is moved back, to end with the last item. */
-            unsigned start = piece * count - (piece + 1 == spread ? spread - 1 : 0);
-            for (unsigned lane = 0; lane < count; lane++)
-                places[lane] = word(w, lane * spread - start < count ? count + lane * spread - start : lane);
-            LLVMValueRef offset = word(w, part * count * spread + start);
-            LLVMValueRef pointer = LLVMBuildGEP2(w->builder, LLVMGetElementType(type), first, &offset, 1, "");
-            parts[part] = LLVMBuildShuffleVector(w->builder, parts[part], load_vector(w, type, pointer, 1),
-                                                 LLVMConstVector(places, count), "");
-        }
-    }
-    for (size_t left = w->width / count; left > 1; left /= 2)
-        for (size_t i = 0; i < left / 2; i++)
-            parts[i] = join_vectors(w, parts[2 * i], parts[2 * i + 1]);
-    return parts[0];
 }
 
 LLVMValueRef transfer_active_lanes(Widener *w, const Access *access) {

@@ -247,6 +247,15 @@ LLVMValueRef exchange_field(Widener *w, size_t offset) {
                   : w->exchange;
 }
 
+void call_with_exchange(Widener *w, const char *name, const char *signature, LLVMValueRef *arguments) {
+    LLVMValueRef function = ir_declare(w->kernel->module, name, signature),
+                 all[8] = {exchange_field(w, 0), w->mask};
+    ir_add_string_attribute(function, "no_caller_saved_registers", "");
+    for (unsigned i = 2; i < LLVMCountParams(function); i++)
+        all[i] = arguments[i - 2];
+    ir_call(w->builder, function, all);
+}
+
 LLVMValueRef load_vector(Widener *w, LLVMTypeRef type, LLVMValueRef address, unsigned alignment) {
     LLVMValueRef load = LLVMBuildLoad2(w->builder, type, address, "");
     LLVMSetAlignment(load, alignment);

@@ -83,6 +83,8 @@ LLVMValueRef first_lane(Widener *w, LLVMValueRef mask);
 LLVMValueRef blend(Widener *w, LLVMTypeRef type, LLVMValueRef mask, LLVMValueRef chosen, LLVMValueRef other);
 LLVMValueRef new_variable(Widener *w, LLVMTypeRef type);
 LLVMValueRef exchange_field(Widener *w, size_t offset);
+/* Calls a function of the runtime that takes the Exchange and the mask, and then `arguments`. */
+void call_with_exchange(Widener *w, const char *name, const char *signature, LLVMValueRef *arguments);
 LLVMValueRef load_vector(Widener *w, LLVMTypeRef type, LLVMValueRef address, unsigned alignment);
 void store_vector(Widener *w, LLVMValueRef vector, LLVMValueRef address, unsigned alignment);
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstring>
 
-enum { ITEMS = 8192, WAYS = 13, BINS = 7 };
+enum { ITEMS = 8192, WAYS = 15, BINS = 7 };
 
 struct __align__(16) Arrays {
     int4 quads[ITEMS];
@@ -69,6 +69,15 @@ template <int WAY> __host__ __device__ void reach(const Arrays *in, Arrays *out,
         const int near = i / 16 * 100 + i % 16 / 4 * 3;
         words[i] = in->words[near] + in->halves[near + i % 3] + in->bytes[near + i % 5];
         out->doubles[i] = in->doubles[near];
+    } else if (WAY == 12) {
+        const unsigned char *pixel = &in->bytes[3 * i];
+        out->bytes[3 * i] = pixel[2];
+        out->bytes[3 * i + 2] = pixel[0] + pixel[1];
+        out->halves[4 * i + 1] = in->halves[3 * i + 2] + in->bytes[2 * i];
+    } else if (WAY == 13) {
+        float3 point = ((const float3 *)in->words)[i];
+        ((float3 *)words)[i] = {point.z, point.x, point.y};
+        out->doubles[3 * i + 1] = in->doubles[4 * i];
     } else {
         words[i] = byte_products(in->words[i], in->words[scattered]);
     }
