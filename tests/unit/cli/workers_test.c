@@ -61,7 +61,7 @@ static void assert_no_worker_is_left(void) {
 TEST(each_end_is_told_apart) {
     Outcomes outcomes = {0};
     const JobResult *results = outcomes.results;
-    assert_true(workers_run(&(Jobs){JOB_COUNT, &outcomes, misbehave, record, NULL, false},
+    assert_true(workers_run(&(Jobs){JOB_COUNT, &outcomes, misbehave, record, NULL},
                             (WorkerLimits){1, 3, GIGABYTE}, &diag));
     assert_ended(&results[NOISY], JOB_DONE, "");
     assert_ended(&results[ABORTS], JOB_CRASHED,
@@ -78,7 +78,7 @@ TEST(each_end_is_told_apart) {
 
 TEST(stopping_ends_the_jobs_under_way) {
     Outcomes outcomes = {.stop_after = JOB_COUNT - 1};
-    assert_false(workers_run(&(Jobs){JOB_COUNT, &outcomes, misbehave, record, NULL, false},
+    assert_false(workers_run(&(Jobs){JOB_COUNT, &outcomes, misbehave, record, NULL},
                              (WorkerLimits){3, 600, GIGABYTE}, &diag));
     assert_null(outcomes.results[HANGS].cause);
     assert_no_worker_is_left();

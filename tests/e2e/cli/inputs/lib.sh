@@ -9,7 +9,7 @@ ptx_header() {
     printf '.version 8.0\n.target sm_%s\n.address_size 64\n' "$1"
 }
 
-# ptx_kernel NAME [INSTRUCTION]: a kernel that stores %r1, which the instruction sets.
+# ptx_kernel NAME [INSTRUCTION]: a kernel that stores %r1, which the instruction sets. Its code varies with its name.
 # One whose name starts with "victim" adds the number that inputs/fault.c looks for.
 ptx_kernel() {
     local addend=1234567
@@ -21,7 +21,7 @@ ptx_kernel() {
     ld.param.u64 %rd1, [out];
     mov.u32 %r2, %tid.x;
     ${2:-add.s32 %r1, %r2, $addend;}
-    st.global.u32 [%rd1], %r1;
+    st.global.u32 [%rd1], %r1; st.global.u32 [%rd1 + 4], $(cksum <<<"$1" | cut -d ' ' -f 1);
     ret;
 }
 PTX
