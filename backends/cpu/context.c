@@ -36,8 +36,8 @@ LLVMValueRef cpu_call_runtime(LLVMBuilderRef builder, const char *name, const ch
     return ir_call(builder, function, all);
 }
 
-static void set_metadata(CpuKernel *kernel, LLVMValueRef instruction, const char *kind,
-                         LLVMMetadataRef *operands, size_t count) {
+void cpu_set_metadata(const CpuKernel *kernel, LLVMValueRef instruction, const char *kind,
+                      LLVMMetadataRef *operands, size_t count) {
     LLVMMetadataRef node = LLVMMDNodeInContext2(kernel->context, operands, count);
     LLVMSetMetadata(instruction, LLVMGetMDKindIDInContext(kernel->context, kind, strlen(kind)),
                     LLVMMetadataAsValue(kernel->context, node));
@@ -48,12 +48,12 @@ static LLVMValueRef word(const CpuKernel *kernel, uint32_t value) {
 }
 
 static LLVMValueRef invariant(CpuKernel *kernel, LLVMValueRef load) {
-    set_metadata(kernel, load, "invariant.load", NULL, 0);
+    cpu_set_metadata(kernel, load, "invariant.load", NULL, 0);
     return load;
 }
 
 static LLVMValueRef below(CpuKernel *kernel, LLVMValueRef value, uint32_t limit) {
-    set_metadata(
+    cpu_set_metadata(
         kernel, value, "range",
         (LLVMMetadataRef[]){LLVMValueAsMetadata(word(kernel, 0)), LLVMValueAsMetadata(word(kernel, limit))},
         2);
@@ -87,6 +87,14 @@ static LLVMValueRef read_word(CpuKernel *kernel, size_t offset, uint32_t limit) 
     return below(kernel, read_fixed(kernel, LLVMInt32TypeInContext(kernel->context), offset), limit);
 }
 
+/* At a width of one, a call of the kernel may run several threads. */
+static LLVMValueRef read_place(CpuKernel *kernel, size_t offset, uint32_t limit) {
+    if (kernel->facts.width > 1)
+        return read_word(kernel, offset, limit);
+    return below(kernel, cpu_read_group(kernel->builder, LLVMInt32TypeInContext(kernel->context), offset),
+                 limit);
+}
+
 static LLVMValueRef current_function(const CpuKernel *kernel) {
     return LLVMGetBasicBlockParent(LLVMGetInsertBlock(kernel->builder));
 }
@@ -104,7 +112,7 @@ static LLVMValueRef read_lane_id(CpuKernel *kernel) {
     unsigned width = cpu_function_width(kernel, current_function(kernel));
     if (width == WARP_SIZE)
         return read_lane(kernel);
-    LLVMValueRef first = read_word(kernel, offsetof(Group, first_lane), WARP_SIZE);
+    LLVMValueRef first = read_place(kernel, offsetof(Group, first_lane), WARP_SIZE);
     if (width == 1)
         return first;
     first = LLVMBuildAnd(kernel->builder, first, word(kernel, WARP_SIZE - width), "");
@@ -142,7 +150,7 @@ static LLVMValueRef read_thread_id(CpuKernel *kernel, unsigned axis) {
         return look_up_thread_id(kernel, axis);
     unsigned width = axis == 0 ? kernel->facts.width : 1;
     LLVMValueRef id =
-        read_word(kernel, offsetof(Group, thread_id) + axis * sizeof(uint32_t), MAX_BLOCK_THREADS / width);
+        read_place(kernel, offsetof(Group, thread_id) + axis * sizeof(uint32_t), MAX_BLOCK_THREADS / width);
     if (width == 1)
         return id;
     return LLVMBuildAdd(kernel->builder, LLVMBuildMul(kernel->builder, id, word(kernel, width), ""),

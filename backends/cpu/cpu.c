@@ -16,6 +16,7 @@
 #define GENERAL_PASSES "function(" SIMPLIFY "," LOOP_FORM ")"
 #define VECTOR_PASSES \
     "function(" SIMPLIFY ",scalarizer<load-store;variable-insert-extract>,adce," LOOP_FORM "),globaldce"
+#define ROW_PASSES "always-inline,function(early-cse,loop-mssa(licm))"
 #define FINAL_PASSES "function(mem2reg,instsimplify,adce,simplifycfg),globaldce"
 
 static bool run_passes(CpuKernel *kernel, const char *passes, Diagnostics *diag) {
@@ -42,6 +43,7 @@ static bool take_module(CpuKernel *kernel, const NeutralKernel *neutral, Diagnos
     machine_adopt(kernel->machine, kernel->module);
     LLVMSetValueName2(LLVMGetNamedFunction(kernel->module, neutral->name), CPU_KERNEL, strlen(CPU_KERNEL));
     cpu_set_dot_products_aside(kernel);
+    cpu_mark_inverse_roots(kernel);
     /* The oldest level's software arithmetic needs subnormal numbers. */
     kernel->zeroes_subnormals =
         ir_has_string_attribute(LLVMGetNamedFunction(kernel->module, CPU_KERNEL), NEUTRAL_NO_SUBNORMALS) &&
@@ -74,7 +76,10 @@ static bool keep_scalar(CpuKernel *kernel, const NeutralKernel *neutral, Diagnos
     if (!prepare(kernel, GENERAL_PASSES, diag))
         return false;
     cpu_finish_general_path(kernel);
-    return true;
+    if (kernel->facts.suspends)
+        return true;
+    cpu_loop_over_row(kernel);
+    return run_passes(kernel, ROW_PASSES, diag);
 }
 
 /* Sets `*obstacle` if the kernel has to take the general path. */

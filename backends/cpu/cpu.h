@@ -29,6 +29,7 @@ typedef struct {
     bool is_for_short_rows; /* it is the second version of a kernel that has a `short_row` */
     bool has_many_shuffles; /* too many for each to have a quick way of its own */
     bool is_huge;           /* so that short code counts for more than quick code */
+    bool sees_rows;         /* it reads a thread's y or z */
     bool zeroes_subnormals;
     bool has_weak_fences; /* that release to other blocks, and take no instruction on x86 */
     CpuFacts facts;
@@ -73,6 +74,8 @@ void cpu_add_context(CpuKernel *kernel);
 /* A number that a thread's id, or a part of one, is below; 0 for other instructions. */
 uint64_t cpu_known_limit(LLVMValueRef instruction);
 bool cpu_is_grid_width(LLVMValueRef value); /* gridDim.x */
+void cpu_set_metadata(const CpuKernel *kernel, LLVMValueRef instruction, const char *kind,
+                      LLVMMetadataRef *operands, size_t count);
 LLVMValueRef cpu_group(LLVMBuilderRef builder);
 LLVMValueRef cpu_group_field(LLVMBuilderRef builder, size_t offset);
 LLVMValueRef cpu_read_group(LLVMBuilderRef builder, LLVMTypeRef type, size_t offset);
@@ -105,9 +108,14 @@ void cpu_drop_marked_flushes(const CpuKernel *kernel);
 /* general.c */
 void cpu_finish_general_path(CpuKernel *kernel);
 
+/* row_loop.c: leaves the kernel as it was to be inlined. */
+void cpu_loop_over_row(const CpuKernel *kernel);
+
 /* vector/ */
 /* Keeps dp4a from being inlined. */
 void cpu_set_dot_products_aside(const CpuKernel *kernel);
+/* Goes before rsqrt.approx is inlined. */
+void cpu_mark_inverse_roots(const CpuKernel *kernel);
 /* Why the vector path cannot take the optimised kernel, or NULL. */
 const char *cpu_find_unvectorizable(CpuKernel *kernel);
 /* False, with the module spoilt, for a kernel that is quickest at a width of one. */

@@ -94,6 +94,7 @@ static Survey survey_kernel(const CpuKernel *kernel) {
 void cpu_choose_vector_layout(CpuKernel *kernel) {
     Survey survey = survey_kernel(kernel);
     kernel->is_huge = survey.instructions > HUGE_KERNEL;
+    kernel->sees_rows = survey.sees_rows;
     kernel->has_many_shuffles = survey.shuffles > MANY_SHUFFLES;
     if (survey.needs_lockstep || kernel->is_for_short_rows) {
         kernel->facts =

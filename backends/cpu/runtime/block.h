@@ -17,6 +17,13 @@ enum { BARRIER_COUNT = 16, MAX_WARPS = MAX_BLOCK_THREADS / WARP_SIZE };
 /* The runtime works on lanes in chunks, of which a group has a whole number. */
 enum { CHUNK = 8, WHOLE_CHUNK = (1 << CHUNK) - 1 };
 typedef uint32_t Words __attribute__((ext_vector_type(CHUNK), aligned(4)));
+typedef uint64_t Longs __attribute__((ext_vector_type(CHUNK), aligned(8)));
+typedef bool Bits __attribute__((ext_vector_type(CHUNK)));
+
+#define LANES_WHERE(comparison) \
+    (uint32_t)__builtin_bit_cast(uint8_t, __builtin_convertvector(comparison, Bits))
+
+typedef enum { I32, I64, F32, F64 } SumKind;
 
 #define EACH_LANE(lane, set)                                                                             \
     for (uint32_t lane##_left = (set), lane; lane##_left && ((lane) = __builtin_ctz(lane##_left), true); \

@@ -24,12 +24,9 @@ static inline void set_chunk(uint32_t *lanes, uint32_t first, uint32_t set, Word
 }
 
 static inline uint32_t lanes_that_hold(const uint32_t *lanes, uint32_t value) {
-    typedef bool Bits __attribute__((ext_vector_type(CHUNK)));
     uint32_t set = 0;
     for (uint32_t first = 0; first < WARP_SIZE; first += CHUNK)
-        set |= (uint32_t)__builtin_bit_cast(uint8_t,
-                                            __builtin_convertvector(chunk_of(lanes, first) == value, Bits))
-               << first;
+        set |= LANES_WHERE(chunk_of(lanes, first) == value) << first;
     return set;
 }
 

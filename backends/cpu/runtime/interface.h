@@ -59,6 +59,7 @@ typedef struct Group {
 
     uint64_t private_start, private_size; /* the addresses of all local memory */
     const char *stack_limit;
+    uint64_t launch_threads;
 
     /* The runtime's own. */
     struct Block *block;
@@ -151,3 +152,8 @@ typedef void CpuTransfer(Exchange *exchange, uint32_t active, uint64_t base, uin
 /* cpu_add_i32, _i64, _f32 and _f64 add each active lane's `data` at base + index.u32[lane] in shared memory.
  * cpu_fetch_and_add_* also leave in `data` what was there. */
 typedef void CpuSharedSum(Exchange *exchange, uint32_t active, char *base);
+/* cpu_count is cpu_add_i32 for one term in all lanes. */
+typedef void CpuCount(Exchange *exchange, uint32_t active, char *base, uint32_t term);
+
+/* cpu_global_add_* add atomically at the address index.u64[lane], and always leave what was there. */
+typedef void CpuGlobalSum(Exchange *exchange, uint32_t active);

@@ -67,6 +67,8 @@ static Group *add_group(Block *block, const Plan *plan, uint32_t thread, uint32_
     group->private_size = plan->saved_stacks - plan->stacks;
     group->stack_top = scratch + plan->stacks + (slot + 1) * plan->stack_stride;
     group->stack_limit = group->stack_top - plan->stack_stride + STACK_MARGIN + cpu_facts.stack_size;
+    const uint32_t *grid = group->launch->grid;
+    group->launch_threads = (uint64_t)grid[0] * grid[1] * grid[2] * block->thread_count;
     group->block = block;
     group->warp = &block->warps[thread / WARP_SIZE];
     group->live = &group->warp->live;
@@ -111,7 +113,7 @@ static void deal_warps(Block *block, const Plan *plan) {
             &block->thread_ids[0][first];
 }
 
-/* Threads that run alone and never wait all use one group, which then stays in the cache. */
+/* Threads that run alone and never wait all use one group, and their kernel runs a whole row. */
 static bool threads_share_a_group(void) {
     return cpu_facts.layout == LAYOUT_THREADS && !cpu_facts.suspends;
 }
@@ -134,7 +136,7 @@ static Block *prepare_block(const CpuWorker *worker) {
         warp->waiting = NULL;
     }
     if (threads_share_a_group()) {
-        add_group(block, &plan, 0, 0, 1)->column = 0;
+        add_group(block, &plan, 0, 0, 1);
         return block;
     }
     if (cpu_facts.layout == LAYOUT_WARPS) {
@@ -157,12 +159,10 @@ static void run_threads_in_turn(Block *block) {
     Group *group = block->groups;
     uint32_t *id = group->thread_id, thread = 0;
     for (id[2] = 0; id[2] < shape[2]; id[2]++)
-        for (id[1] = 0; id[1] < shape[1]; id[1]++)
-            for (uint32_t x = 0, end = shape[0]; x < end; x++, thread++) {
-                id[0] = x;
-                group->first_lane = thread % WARP_SIZE;
-                cpu_kernel(group);
-            }
+        for (id[1] = 0; id[1] < shape[1]; id[1]++, thread += shape[0]) {
+            group->first_lane = thread % WARP_SIZE;
+            cpu_kernel(group);
+        }
 }
 
 static inline void for_each_block(Block *block, void (*run)(Block *)) {
@@ -209,6 +209,7 @@ void cpu_run_blocks(const CpuWorker *worker, uint64_t first, uint64_t count) {
         for_each_block(block, run_block_suspending);
     else
         run_on_first_stack(block, run_blocks_directly);
+    _mm_sfence(); /* for stores that went round the caches */
     _mm_setcsr(host_mode);
 #ifdef __AVX__
     /* Nothing else in the image does this, and the host's SSE code would be slow without it. */

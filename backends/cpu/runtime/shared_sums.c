@@ -3,8 +3,6 @@
  * might otherwise wait for. */
 #include "backends/cpu/runtime/block.h"
 
-typedef enum { I32, I64, F32, F64 } Kind;
-
 #define ADD(Type)                                     \
     do {                                              \
         typedef Type Cell __attribute__((may_alias)); \
@@ -15,7 +13,7 @@ typedef enum { I32, I64, F32, F64 } Kind;
             *value = old;                             \
     } while (0)
 
-INLINE void add(Exchange *exchange, uint32_t lane, char *cell, Kind kind, bool fetches) {
+INLINE void add(Exchange *exchange, uint32_t lane, char *cell, SumKind kind, bool fetches) {
     if (kind == I32)
         ADD(uint32_t);
     else if (kind == I64)
@@ -26,7 +24,7 @@ INLINE void add(Exchange *exchange, uint32_t lane, char *cell, Kind kind, bool f
         ADD(double);
 }
 
-INLINE void sum(Exchange *exchange, uint32_t active, char *base, Kind kind, bool fetches) {
+INLINE void sum(Exchange *exchange, uint32_t active, char *base, SumKind kind, bool fetches) {
     uint32_t first = 0;
     for (; (active & WHOLE_CHUNK) == WHOLE_CHUNK; active >>= CHUNK, first += CHUNK) {
         uint64_t offsets[CHUNK];
@@ -53,3 +51,17 @@ SHARED_SUMS(i32, I32)
 SHARED_SUMS(i64, I64)
 SHARED_SUMS(f32, F32)
 SHARED_SUMS(f64, F64)
+
+KEEPS_REGISTERS CpuCount cpu_count;
+KEEPS_REGISTERS void cpu_count(Exchange *exchange, uint32_t active, char *base, uint32_t term) {
+    const uint32_t *index = exchange->index.u32;
+    for (; (active & WHOLE_CHUNK) == WHOLE_CHUNK; active >>= CHUNK, index += CHUNK) {
+        uint64_t offsets[CHUNK];
+        for (uint32_t i = 0; i < CHUNK; i++)
+            offsets[i] = index[i];
+        for (uint32_t i = 0; i < CHUNK; i++)
+            *(uint32_t *)(base + offsets[i]) += term;
+    }
+    EACH_LANE (lane, active)
+        *(uint32_t *)(base + index[lane]) += term;
+}

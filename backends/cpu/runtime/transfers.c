@@ -2,8 +2,6 @@
  * contiguous. They often are, or nearly, so each hardware vector is tested before going lane by lane. */
 #include "backends/cpu/runtime/block.h"
 
-typedef uint64_t Longs __attribute__((ext_vector_type(CHUNK), aligned(8)));
-
 typedef uint32_t Quad __attribute__((ext_vector_type(4), aligned(1)));
 
 typedef enum { BY_LANE, BY_INDEX32, BY_INDEX64 } Indexing;

@@ -107,6 +107,17 @@ LLVMValueRef address_pointers(Widener *w, const Address *address) {
                          LLVMBuildIntToPtr(builder, used.base, w->pointer, ""), &index, 1, "");
 }
 
+LLVMValueRef address_offsets(Widener *w, const Address *address, LLVMValueRef origin) {
+    LLVMBuilderRef builder = w->builder;
+    LLVMValueRef first =
+        LLVMBuildSub(builder, LLVMBuildPtrToInt(builder, address_first(w, address), w->i32, ""),
+                     LLVMBuildPtrToInt(builder, origin, w->i32, ""), "");
+    LLVMValueRef index = address->index ? get_vector(w, address->index) : lane_multiples(w, w->i32, 1);
+    index = LLVMBuildIntCast2(builder, index, vector_type(w, w->i32), true, "");
+    return LLVMBuildAdd(builder, times(w, index, (int32_t)((uint64_t)address->scale * address->stride)),
+                        splat(w, first), "");
+}
+
 Address address_at(Widener *w, const Address *address, LLVMValueRef index) {
     LLVMBuilderRef builder = w->builder;
     Address at = *address;

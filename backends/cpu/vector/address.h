@@ -16,7 +16,7 @@ typedef struct {
     bool is_private;
 } Address;
 
-enum { QUAD_WORDS = 4, QUAD_SIZE = QUAD_WORDS * sizeof(uint32_t) };
+enum { CACHE_LINE = 64, QUAD_WORDS = 4, QUAD_SIZE = QUAD_WORDS * sizeof(uint32_t) };
 
 /* Moves 1, 2, 4 or 8 bytes for each lane as one vector, or a quad of 16 as a struct of four. */
 typedef struct {
@@ -54,6 +54,8 @@ LLVMValueRef address_first(Widener *w, const Address *address);
 LLVMValueRef address_does_not_wrap(Widener *w, const Address *address);
 /* A vector of all the lanes' pointers. */
 LLVMValueRef address_pointers(Widener *w, const Address *address);
+/* Their distances from a pointer that is near, in 32 bits. */
+LLVMValueRef address_offsets(Widener *w, const Address *address, LLVMValueRef origin);
 /* The address with a step whose lane 0 has this one's index at the number `index`. */
 Address address_at(Widener *w, const Address *address, LLVMValueRef index);
 /* If the index looks as if it often makes a step of `size`, gives the address with that step and a
@@ -78,6 +80,14 @@ void store_masked(Widener *w, LLVMValueRef vector, LLVMValueRef pointer, LLVMVal
 /* spread.c. The address must not wrap, and a load that is not private needs all lanes. */
 bool is_spread(const Widener *w, int64_t step, unsigned size, bool is_store);
 Transfer load_spread_lanes, store_spread_lanes;
+
+/* streaming.c */
+/* Whether this is a plain kernel, in which each group may go on in its arrays where the last one left off. */
+bool may_sweep_arrays(const Widener *w);
+/* Such a store needs all lanes, an address that does not wrap, and a basic block of its own. */
+bool may_stream(const Widener *w, const Access *access);
+LLVMValueRef is_worth_streaming(Widener *w, const Access *access);
+Transfer stream_all_lanes;
 
 /* windows.c */
 bool may_load_from_windows(const Widener *w, const Access *access);

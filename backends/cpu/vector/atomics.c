@@ -107,38 +107,57 @@ static LLVMValueRef lanes_that_add(Widener *w, LLVMValueRef update) {
     return join_ways(w, &fork, w->mask);
 }
 
+static bool is_word_sum(const Widener *w, LLVMValueRef instruction) {
+    return LLVMIsAAtomicRMWInst(instruction) && access_size(w, instruction) >= sizeof(uint32_t) &&
+           is_sum(instruction);
+}
+
+static void store_places(Widener *w, LLVMValueRef places) {
+    store_vector(w, places, exchange_field(w, offsetof(Exchange, index)), VECTOR_ALIGNMENT);
+}
+
+/* `family` is the function's name up to its type. Only those for shared memory take a `base`. */
+static void sum_in_runtime(Widener *w, LLVMValueRef update, const char *family, LLVMValueRef base) {
+    LLVMValueRef data = exchange_field(w, offsetof(Exchange, data));
+    store_vector(w, get_vector(w, LLVMGetOperand(update, 1)), data, VECTOR_ALIGNMENT);
+    char kind = LLVMGetAtomicRMWBinOp(update) == LLVMAtomicRMWBinOpAdd ? 'i' : 'f';
+    call_with_exchange(w, arena_printf(w->arena, "%s_%c%u", family, kind, 8 * access_size(w, update)), &base,
+                       base != NULL);
+    define(w, update, load_vector(w, vector_type(w, LLVMTypeOf(update)), data, VECTOR_ALIGNMENT));
+}
+
+static void sum_in_shared_memory(Widener *w, LLVMValueRef update) {
+    LLVMValueRef base = cpu_read_group(w->builder, w->pointer, offsetof(Group, shared));
+    LLVMValueRef term = LLVMGetOperand(update, 1);
+    const Address address = address_of(w, pointer_of(update));
+    store_places(w, address_offsets(w, &address, base));
+    if (LLVMGetFirstUse(update))
+        sum_in_runtime(w, update, "cpu_fetch_and_add", base);
+    else if (LLVMTypeOf(term) == w->i32 && shape_is_uniform(w->shapes, term))
+        call_with_exchange(w, "cpu_count", VALUES(base, get_scalar(w, term)), 2);
+    else
+        sum_in_runtime(w, update, "cpu_add", base);
+}
+
+static void update_with_locks(Widener *w, LLVMValueRef instruction) {
+    if (!is_word_sum(w, instruction)) {
+        widen_lane_by_lane(w, instruction);
+        return;
+    }
+    store_places(w, get_vector(w, pointer_of(instruction)));
+    sum_in_runtime(w, instruction, "cpu_global_add", NULL);
+}
+
 /* A relaxed update that changes nothing and whose result is not used needs no lock. That holds for most of a
  * sparse histogram's sums, and for most minima and maxima. */
 static void update_where_needed(Widener *w, LLVMValueRef update) {
     LLVMValueRef all = w->mask;
     w->mask = (is_sum(update) ? lanes_that_add : lanes_that_change)(w, update);
     Fork fork = begin_usual_way(w, LLVMBuildIsNotNull(w->builder, w->mask, ""));
-    widen_lane_by_lane(w, update);
+    update_with_locks(w, update);
     begin_rare_way(w, &fork, NULL);
     join_ways(w, &fork, NULL);
     w->mask = all;
-}
-
-static bool is_word_sum(const Widener *w, LLVMValueRef instruction) {
-    return LLVMIsAAtomicRMWInst(instruction) && access_size(w, instruction) >= sizeof(uint32_t) &&
-           is_sum(instruction);
-}
-
-static void sum_in_runtime(Widener *w, LLVMValueRef update) {
-    LLVMBuilderRef builder = w->builder;
-    LLVMValueRef base = cpu_read_group(builder, w->pointer, offsetof(Group, shared));
-    LLVMValueRef start = LLVMBuildPtrToInt(builder, base, w->i32, "");
-    LLVMValueRef addresses =
-        LLVMBuildTrunc(builder, get_vector(w, pointer_of(update)), vector_type(w, w->i32), "");
-    store_vector(w, LLVMBuildSub(builder, addresses, splat(w, start), ""),
-                 exchange_field(w, offsetof(Exchange, index)), VECTOR_ALIGNMENT);
-    LLVMValueRef data = exchange_field(w, offsetof(Exchange, data));
-    store_vector(w, get_vector(w, LLVMGetOperand(update, 1)), data, VECTOR_ALIGNMENT);
-    char kind = LLVMGetAtomicRMWBinOp(update) == LLVMAtomicRMWBinOpAdd ? 'i' : 'f';
-    const char *name = arena_printf(w->arena, "cpu_%sadd_%c%u", LLVMGetFirstUse(update) ? "fetch_and_" : "",
-                                    kind, 8 * access_size(w, update));
-    call_with_exchange(w, name, "vpwp", &base);
-    define(w, update, load_vector(w, vector_type(w, LLVMTypeOf(update)), data, VECTOR_ALIGNMENT));
 }
 
 void widen_atomic(Widener *w, LLVMValueRef instruction) {
@@ -150,7 +169,7 @@ void widen_atomic(Widener *w, LLVMValueRef instruction) {
     if (LLVMGetPointerAddressSpace(LLVMTypeOf(pointer)) == SPACE_SHARED && (is_swap || is_common)) {
         keep_order(w, instruction);
         if (is_word_sum(w, instruction))
-            sum_in_runtime(w, instruction);
+            sum_in_shared_memory(w, instruction);
         else
             widen_by_action(w, instruction, is_swap ? swap_unlocked : update_unlocked, NULL);
         keep_order(w, instruction);
@@ -160,6 +179,6 @@ void widen_atomic(Widener *w, LLVMValueRef instruction) {
                LLVMGetOrdering(instruction) == LLVMAtomicOrderingMonotonic) {
         update_where_needed(w, instruction);
     } else {
-        widen_lane_by_lane(w, instruction);
+        update_with_locks(w, instruction);
     }
 }

@@ -37,6 +37,13 @@ static LLVMValueRef access_with_step(Widener *w, const Access *access) {
                        access->size < sizeof(uint32_t) ? transfer_in_runtime : transfer_anywhere, access);
 }
 
+static LLVMValueRef store_or_stream(Widener *w, const Access *access) {
+    LLVMValueRef streams = both(w, address_does_not_wrap(w, &access->address), is_worth_streaming(w, access));
+    streams = both(w, streams, all_lanes_active(w));
+    return transfer_if(w, LLVMBuildNot(w->builder, streams, ""), access_with_step, access, stream_all_lanes,
+                       access);
+}
+
 static LLVMValueRef access_spread(Widener *w, const Access *access) {
     LLVMValueRef is_simple = address_does_not_wrap(w, &access->address);
     if (!access->data && !access->address.is_private)
@@ -49,6 +56,8 @@ static LLVMValueRef access_spread(Widener *w, const Access *access) {
 
 static LLVMValueRef perform(Widener *w, const Access *access) {
     int64_t step = address_step(&access->address);
+    if (may_stream(w, access))
+        return store_or_stream(w, access);
     if (step == access->size || (step > QUAD_SIZE && access->size == QUAD_SIZE))
         return access_with_step(w, access);
     if (is_spread(w, step, access->size, access->data))

@@ -5,15 +5,10 @@
 
 #include <stddef.h>
 
-enum { CACHE_LINE = 64, BLOCKS_AHEAD = 2, ROUNDS_AHEAD = 4, RECENT = 8 };
-/* A loop that strides over the grid is long, and its leaps are often a power of two, so that few of them fit
- * into the first-level cache at once. */
-enum { GRID_STRIDES_AHEAD = 16, STRIDE_DEPTH = 5 };
+enum { BLOCKS_AHEAD = 2, ROUNDS_AHEAD = 4, NEAREST = 2 * CACHE_LINE, RECENT = 8, STRIDE_DEPTH = 5 };
+enum { PAGE = 4096, PAGES_AHEAD = 4, PAGE_PARTS = 4 };
 
-typedef struct {
-    unsigned leaps;
-    enum { INTO_SECOND_LEVEL = 2, INTO_FIRST_LEVEL } locality; /* as llvm.prefetch counts it */
-} Reach;
+typedef enum { INTO_SECOND_LEVEL = 2, INTO_FIRST_LEVEL } Locality; /* as llvm.prefetch counts it */
 
 static bool holds_lane_change(const Widener *w, const FlowLoop *loop) {
     LIST_EACH (block, loop->blocks)
@@ -37,30 +32,49 @@ static bool adds_grid_stride(LLVMValueRef instruction) {
             is_multiple_of_grid(LLVMGetOperand(instruction, 1), STRIDE_DEPTH));
 }
 
-static Reach reach_in(const Widener *w, const FlowLoop *loop) {
-    if (!loop)
-        return (Reach){BLOCKS_AHEAD, INTO_FIRST_LEVEL};
-    if (holds_lane_change(w, loop))
-        return (Reach){1, INTO_FIRST_LEVEL};
-    return flow_loop_holds(loop, adds_grid_stride) ? (Reach){GRID_STRIDES_AHEAD, INTO_SECOND_LEVEL}
-                                                   : (Reach){ROUNDS_AHEAD, INTO_FIRST_LEVEL};
+static void prefetch_lines(Widener *w, LLVMValueRef start, unsigned size, Locality locality) {
+    for (unsigned offset = 0; offset < size; offset += CACHE_LINE) {
+        LLVMValueRef line = LLVMBuildAdd(w->builder, start, LLVMConstInt(w->i64, offset, false), "");
+        ir_intrinsic(w->builder, "llvm.prefetch", w->pointer,
+                     VALUES(LLVMBuildIntToPtr(w->builder, line, w->pointer, ""), word(w, 0),
+                            word(w, locality), word(w, 1)));
+    }
 }
 
-/* `history` holds the address of the last turn, or at first anything. */
-static void prefetch_ahead(Widener *w, LLVMValueRef start, unsigned size, LLVMValueRef history, Reach reach) {
+/* A history holds the address of the last turn, or at first anything. One in the Group outlasts the block,
+ * which a loop of one round needs too. */
+static void prefetch_leaps_ahead(Widener *w, LLVMValueRef now, unsigned size, unsigned leaps) {
     LLVMBuilderRef builder = w->builder;
-    LLVMValueRef now = LLVMBuildPtrToInt(builder, start, w->i64, "");
+    const bool group_has_room = w->form == CALL_AS_KERNEL && w->histories < GROUP_HISTORIES;
+    if (!group_has_room && !w->step->block->loop)
+        return;
+    LLVMValueRef history =
+        group_has_room
+            ? cpu_group_field(builder, offsetof(Group, histories) + w->histories++ * sizeof(uint64_t))
+            : new_variable(w, w->i64);
     LLVMValueRef before = LLVMBuildFreeze(builder, LLVMBuildLoad2(builder, w->i64, history, ""), "");
     LLVMBuildStore(builder, now, history);
-    LLVMValueRef distance = LLVMBuildMul(builder, LLVMBuildSub(builder, now, before, ""),
-                                         LLVMConstInt(w->i64, reach.leaps, false), "");
-    LLVMValueRef ahead = LLVMBuildAdd(builder, now, distance, "");
-    for (unsigned offset = 0; offset < size; offset += CACHE_LINE) {
-        LLVMValueRef line = LLVMBuildAdd(builder, ahead, LLVMConstInt(w->i64, offset, false), "");
-        ir_intrinsic(builder, "llvm.prefetch", w->pointer,
-                     VALUES(LLVMBuildIntToPtr(builder, line, w->pointer, ""), word(w, 0),
-                            word(w, reach.locality), word(w, 1)));
-    }
+    LLVMValueRef distance =
+        LLVMBuildMul(builder, LLVMBuildSub(builder, now, before, ""), LLVMConstInt(w->i64, leaps, false), "");
+    prefetch_lines(w, LLVMBuildAdd(builder, now, distance, ""), size, INTO_FIRST_LEVEL);
+}
+
+/* A loop over the grid mostly leaps by a power of two, so its own next rounds would crowd each other out of
+ * the caches. It fetches for the same round of a later group instead. */
+static void prefetch_for_later_group(Widener *w, LLVMValueRef now, unsigned size) {
+    LLVMValueRef distance = LLVMConstInt(w->i64, size > NEAREST ? size : NEAREST, false);
+    prefetch_lines(w, LLVMBuildAdd(w->builder, now, distance, ""), size, INTO_SECOND_LEVEL);
+}
+
+/* The processor's own prefetcher stops at the end of a page, but can follow several at once. This sets it
+ * going in a later page, by fetching the first part of that in step with the whole of this one. */
+static void open_later_page(Widener *w, LLVMValueRef now, unsigned size) {
+    LLVMBuilderRef builder = w->builder;
+    LLVMValueRef offset = LLVMBuildAnd(builder, now, LLVMConstInt(w->i64, PAGE - 1, false), "");
+    LLVMValueRef page = LLVMBuildAdd(builder, LLVMBuildSub(builder, now, offset, ""),
+                                     LLVMConstInt(w->i64, (uint64_t)PAGES_AHEAD * PAGE, false), "");
+    offset = LLVMBuildUDiv(builder, offset, LLVMConstInt(w->i64, PAGE_PARTS, false), "");
+    prefetch_lines(w, LLVMBuildAdd(builder, page, offset, ""), size / PAGE_PARTS, INTO_SECOND_LEVEL);
 }
 
 /* Notes the access, unless a recent one has fetched the same lines. */
@@ -73,15 +87,19 @@ static bool is_new(Widener *w, LLVMValueRef access) {
     return true;
 }
 
-/* A history in the Group outlasts the block, which a loop of one round needs too. */
 void prefetch_next_turn(Widener *w, const Access *access, LLVMValueRef start, unsigned size) {
-    const FlowLoop *loop = w->step->block->loop;
-    const bool group_has_room = w->form == CALL_AS_KERNEL && w->histories < GROUP_HISTORIES;
-    if (access->address.is_private || !(loop || group_has_room) || !is_new(w, access->old))
+    if (access->address.is_private || !is_new(w, access->old))
         return;
-    LLVMValueRef history =
-        group_has_room
-            ? cpu_group_field(w->builder, offsetof(Group, histories) + w->histories++ * sizeof(uint64_t))
-            : new_variable(w, w->i64);
-    prefetch_ahead(w, start, size, history, reach_in(w, loop));
+    const FlowLoop *loop = w->step->block->loop;
+    LLVMValueRef now = LLVMBuildPtrToInt(w->builder, start, w->i64, "");
+    if (may_sweep_arrays(w))
+        open_later_page(w, now, size);
+    if (!loop)
+        prefetch_leaps_ahead(w, now, size, BLOCKS_AHEAD);
+    else if (holds_lane_change(w, loop))
+        prefetch_leaps_ahead(w, now, size, 1);
+    else if (flow_loop_holds(loop, adds_grid_stride))
+        prefetch_for_later_group(w, now, size);
+    else
+        prefetch_leaps_ahead(w, now, size, ROUNDS_AHEAD);
 }

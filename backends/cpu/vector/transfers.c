@@ -63,9 +63,10 @@ LLVMValueRef transfer_in_runtime(Widener *w, const Access *access) {
         write_exchange(w, access);
     const char *name =
         arena_printf(w->arena, "cpu_%s_%s_%u", access->data ? "store" : "load", indexing, access->size);
-    call_with_exchange(w, name, "vpwllww",
+    call_with_exchange(w, name,
                        VALUES(address.base, LLVMConstInt(w->i64, address.scale, true), address.start,
-                              word(w, address.stride)));
+                              word(w, address.stride)),
+                       4);
     return access->data ? NULL : read_exchange(w, access);
 }
 

@@ -247,12 +247,18 @@ LLVMValueRef exchange_field(Widener *w, size_t offset) {
                   : w->exchange;
 }
 
-void call_with_exchange(Widener *w, const char *name, const char *signature, LLVMValueRef *arguments) {
-    LLVMValueRef function = ir_declare(w->kernel->module, name, signature),
-                 all[8] = {exchange_field(w, 0), w->mask};
+/* Such a callee may change its arguments' registers. LLVM forgets that for the whole of one that passes 32
+ * bits, so every argument has 64. */
+void call_with_exchange(Widener *w, const char *name, LLVMValueRef *arguments, unsigned count) {
+    LLVMValueRef all[6] = {exchange_field(w, 0), LLVMBuildZExt(w->builder, w->mask, w->i64, "")};
+    char signature[COUNT_OF(all) + 2] = "vpl";
+    for (unsigned i = 0; i < count; i++) {
+        bool is_pointer = LLVMTypeOf(arguments[i]) == w->pointer;
+        all[2 + i] = is_pointer ? arguments[i] : LLVMBuildZExtOrBitCast(w->builder, arguments[i], w->i64, "");
+        signature[3 + i] = is_pointer ? 'p' : 'l';
+    }
+    LLVMValueRef function = ir_declare(w->kernel->module, name, signature);
     ir_add_string_attribute(function, "no_caller_saved_registers", "");
-    for (unsigned i = 2; i < LLVMCountParams(function); i++)
-        all[i] = arguments[i - 2];
     ir_call(w->builder, function, all);
 }
 

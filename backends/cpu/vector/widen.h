@@ -84,7 +84,7 @@ LLVMValueRef blend(Widener *w, LLVMTypeRef type, LLVMValueRef mask, LLVMValueRef
 LLVMValueRef new_variable(Widener *w, LLVMTypeRef type);
 LLVMValueRef exchange_field(Widener *w, size_t offset);
 /* Calls a function of the runtime that takes the Exchange and the mask, and then `arguments`. */
-void call_with_exchange(Widener *w, const char *name, const char *signature, LLVMValueRef *arguments);
+void call_with_exchange(Widener *w, const char *name, LLVMValueRef *arguments, unsigned count);
 LLVMValueRef load_vector(Widener *w, LLVMTypeRef type, LLVMValueRef address, unsigned alignment);
 void store_vector(Widener *w, LLVMValueRef vector, LLVMValueRef address, unsigned alignment);
 
@@ -146,6 +146,10 @@ void keep_order(Widener *w, LLVMValueRef instruction);
 
 /* atomics.c */
 void widen_atomic(Widener *w, LLVMValueRef instruction);
+
+/* roots.c */
+bool may_estimate_inverse_root(const Widener *w, LLVMValueRef division);
+void estimate_inverse_root(Widener *w, LLVMValueRef division);
 
 /* dot_products.c */
 bool is_dot_product(LLVMValueRef function);

@@ -182,6 +182,32 @@ void check_sparse_updates() {
     CHECK_EACH(maxima, 5, 45 + i);
 }
 
+// Lanes that lie side by side share one compare-and-swap, which must leave the lanes between them alone.
+template <typename Number>
+__global__ void add_side_by_side(Number *sums, Number *tickets, int shift, int left_out) {
+    int i = threadIdx.x;
+    if (i % left_out != 3)
+        atomicAdd(&tickets[i], atomicAdd(&sums[i < 40 ? i + shift : i / 2 + 30], (Number)1) * (i < 40));
+}
+
+template <typename Number> void check_sums_side_by_side(int threads, int shift, int left_out) {
+    enum { BLOCKS = 300 };
+    Number *sums = managed<Number>(100), *tickets = managed<Number>(threads);
+    int expected[100] = {};
+    for (int i = 0; i < threads; i++)
+        expected[i < 40 ? i + shift : i / 2 + 30] += i % left_out != 3 ? BLOCKS : 0;
+    add_side_by_side<<<BLOCKS, threads>>>(sums, tickets, shift, left_out);
+    CHECK_LAUNCH();
+    CHECK_EACH(sums, 100, expected[i]);
+    CHECK_EACH(tickets, threads, i < 40 && i % left_out != 3 ? BLOCKS * (BLOCKS - 1) / 2 : 0);
+}
+
+template <typename Number> void check_sums(int threads, int left_out) {
+    check_tickets<Number>(threads, left_out);
+    for (int shift = 0; shift < 4; shift++)
+        check_sums_side_by_side<Number>(threads, shift, left_out);
+}
+
 int main() {
     Arrays *in = managed<Arrays>(), *out = managed<Arrays>();
     for (size_t i = 0; i < sizeof *in; i++)
@@ -193,9 +219,9 @@ int main() {
     for (int threads : {128, 77})
         for (int left_out : {1, 5, 40}) {
             check_ways<0>(in, out, threads, left_out);
-            check_tickets<unsigned>(threads, left_out);
-            check_tickets<unsigned long long>(threads, left_out);
-            check_tickets<float>(threads, left_out);
-            check_tickets<double>(threads, left_out);
+            check_sums<unsigned>(threads, left_out);
+            check_sums<unsigned long long>(threads, left_out);
+            check_sums<float>(threads, left_out);
+            check_sums<double>(threads, left_out);
         }
 }
