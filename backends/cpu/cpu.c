@@ -43,13 +43,14 @@ static bool take_module(CpuKernel *kernel, const NeutralKernel *neutral, Diagnos
     machine_adopt(kernel->machine, kernel->module);
     LLVMSetValueName2(LLVMGetNamedFunction(kernel->module, neutral->name), CPU_KERNEL, strlen(CPU_KERNEL));
     cpu_set_dot_products_aside(kernel);
-    cpu_mark_inverse_roots(kernel);
     /* The oldest level's software arithmetic needs subnormal numbers. */
     kernel->zeroes_subnormals =
         ir_has_string_attribute(LLVMGetNamedFunction(kernel->module, CPU_KERNEL), NEUTRAL_NO_SUBNORMALS) &&
         kernel->level->vector_lanes > 4 && LLVMGetNamedFunction(kernel->module, NEUTRAL_FLUSH);
     if (kernel->zeroes_subnormals)
         cpu_mark_flushes_for_processor(kernel);
+    if (kernel->level->has_512_bits)
+        cpu_mark_inverse_roots(kernel);
     set_function_attributes(kernel);
     return run_passes(kernel, INLINE_PASSES, diag);
 }
@@ -140,8 +141,10 @@ static bool compile_kernel(CpuKernel *kernel, const CompileRequest *request, con
     set_function_attributes(kernel);
     if (!run_passes(kernel, FINAL_PASSES, diag))
         return false;
-    if (kernel->level->has_512_bits)
+    if (kernel->level->has_512_bits) {
+        cpu_estimate_inverse_roots(kernel);
         cpu_guard_extremes(kernel);
+    }
     return ir_verify(kernel->module, diag) &&
            emit(kernel, request->emit, second.output, &result->output, diag);
 }

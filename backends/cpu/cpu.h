@@ -97,6 +97,11 @@ bool cpu_calls(LLVMValueRef instruction, const char *name);
 /* extremes.c: after the last pass. */
 void cpu_guard_extremes(const CpuKernel *kernel);
 
+/* roots.c, for AVX-512: the first goes before the device library is inlined, and the second after the last
+ * pass. */
+void cpu_mark_inverse_roots(const CpuKernel *kernel);
+void cpu_estimate_inverse_roots(const CpuKernel *kernel);
+
 /* late_readers.c */
 void cpu_wait_for_late_readers(CpuKernel *kernel);
 
@@ -108,14 +113,12 @@ void cpu_drop_marked_flushes(const CpuKernel *kernel);
 /* general.c */
 void cpu_finish_general_path(CpuKernel *kernel);
 
-/* row_loop.c: leaves the kernel as it was to be inlined. */
+/* row_loop.c: makes the kernel a loop that calls its old self for each thread of a row. Inline it next. */
 void cpu_loop_over_row(const CpuKernel *kernel);
 
 /* vector/ */
 /* Keeps dp4a from being inlined. */
 void cpu_set_dot_products_aside(const CpuKernel *kernel);
-/* Goes before rsqrt.approx is inlined. */
-void cpu_mark_inverse_roots(const CpuKernel *kernel);
 /* Why the vector path cannot take the optimised kernel, or NULL. */
 const char *cpu_find_unvectorizable(CpuKernel *kernel);
 /* False, with the module spoilt, for a kernel that is quickest at a width of one. */

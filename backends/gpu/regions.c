@@ -127,7 +127,8 @@ static Region *region_up_to(const Search *search, const Station *start, const St
  * waiting for what lies behind it; but at a barrier that only some reach, those that wait at the end would
  * count too. */
 static Region *inner_region(const Search *search, const Station *start, const Station *trouble) {
-    Region *region = search->may_end_at_joins ? region_up_to(search, start, trouble, 0) : NULL;
+    enum { ANY_JOIN = 0 };
+    Region *region = search->may_end_at_joins ? region_up_to(search, start, trouble, ANY_JOIN) : NULL;
     if (region && is_balanced(search, region))
         return region;
     region = region_up_to(search, start, trouble, SITE_BARRIER);

@@ -68,7 +68,8 @@ static Bytes attempt_in_worker(Arena *arena, void *context, size_t job) {
                               .kernel_count = attempt->kernels.count,
                               .general_path = compilation->options.general_path};
     CompileResult result = {0};
-    workers_retire();
+    if (request.target.backend->spoils_process)
+        workers_retire();
     Bytes reply = ok && request.target.backend->compile(arena, &request, &result, &diag)
                       ? encode(arena, ATTEMPT_MADE, result.general_path_reason ?: "", result.output)
                       : encode(arena, result.transient ? ATTEMPT_INTERRUPTED : ATTEMPT_GAP,

@@ -68,7 +68,7 @@ typedef struct Group {
     char *stack_top;
     uint32_t all_lanes;
 
-    uint64_t histories[GROUP_HISTORIES]; /* where the kernel's accesses went in the last block */
+    uint64_t histories[GROUP_HISTORIES]; /* where the kernel's accesses last went */
 } Group;
 
 /* Vectors go to and from the runtime through this, on the caller's stack. */

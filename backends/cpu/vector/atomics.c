@@ -122,7 +122,7 @@ static void sum_in_runtime(Widener *w, LLVMValueRef update, const char *family, 
     store_vector(w, get_vector(w, LLVMGetOperand(update, 1)), data, VECTOR_ALIGNMENT);
     char kind = LLVMGetAtomicRMWBinOp(update) == LLVMAtomicRMWBinOpAdd ? 'i' : 'f';
     call_with_exchange(w, arena_printf(w->arena, "%s_%c%u", family, kind, 8 * access_size(w, update)), &base,
-                       base != NULL);
+                       base ? 1 : 0);
     define(w, update, load_vector(w, vector_type(w, LLVMTypeOf(update)), data, VECTOR_ALIGNMENT));
 }
 

@@ -88,7 +88,7 @@ static const struct {
 } intrinsics[] = {
     {"fabs sqrt floor ceil trunc rint nearbyint roundeven round canonicalize is.fpclass", widen_elementwise,
      1},
-    {"abs ctpop ctlz cttz bswap bitreverse", widen_elementwise, 1},
+    {"abs ctpop ctlz cttz bswap bitreverse arithmetic.fence", widen_elementwise, 1},
     {"copysign minnum maxnum minimum maximum minimumnum maximumnum", widen_elementwise, 2},
     {"sadd.sat ssub.sat uadd.sat usub.sat", widen_elementwise, 2},
     {"fma fmuladd fshl fshr", widen_elementwise, 3},

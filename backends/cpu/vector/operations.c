@@ -168,10 +168,8 @@ static void widen_varying(Widener *w, LLVMValueRef instruction) {
     case LLVMFAdd:
     case LLVMFSub:
     case LLVMFMul:
-        widen_binary(w, instruction);
-        break;
     case LLVMFDiv:
-        (may_estimate_inverse_root(w, instruction) ? estimate_inverse_root : widen_binary)(w, instruction);
+        widen_binary(w, instruction);
         break;
     case LLVMAnd:
     case LLVMOr:

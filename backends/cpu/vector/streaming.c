@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-enum { LARGE_ARRAY = 32 << 20, MOST_ACCESSES = 8 };
+enum { LARGE_ARRAY = 32 << 20, MOST_HISTORIES = 8 };
 
 static bool may_signal(LLVMValueRef instruction) {
     return LLVMIsAtomic(instruction) || calls_defined_callee(instruction) ||
@@ -22,7 +22,7 @@ static bool kernel_may_signal(const Widener *w) {
 
 bool may_sweep_arrays(const Widener *w) {
     return w->form == CALL_AS_KERNEL && !w->kernel->facts.suspends && !w->kernel->sees_rows &&
-           !w->step->block->loop && w->histories < MOST_ACCESSES;
+           !w->step->block->loop && w->histories < MOST_HISTORIES;
 }
 
 bool may_stream(const Widener *w, const Access *access) {
@@ -30,7 +30,8 @@ bool may_stream(const Widener *w, const Access *access) {
            w->width * access->size >= CACHE_LINE && may_sweep_arrays(w) && !kernel_may_signal(w);
 }
 
-/* Lines that the group has just read, as an operation in place does, are in the cache already. */
+/* Lines that the group has just read, as an operation in place does, are in the cache already. The
+ * prefetches' histories tell which those are. */
 LLVMValueRef is_worth_streaming(Widener *w, const Access *access) {
     LLVMBuilderRef builder = w->builder;
     LLVMValueRef first = LLVMBuildPtrToInt(builder, address_first(w, &access->address), w->i64, "");

@@ -147,10 +147,6 @@ void keep_order(Widener *w, LLVMValueRef instruction);
 /* atomics.c */
 void widen_atomic(Widener *w, LLVMValueRef instruction);
 
-/* roots.c */
-bool may_estimate_inverse_root(const Widener *w, LLVMValueRef division);
-void estimate_inverse_root(Widener *w, LLVMValueRef division);
-
 /* dot_products.c */
 bool is_dot_product(LLVMValueRef function);
 void widen_dot_product(Widener *w, LLVMValueRef call);

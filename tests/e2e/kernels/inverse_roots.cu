@@ -9,6 +9,21 @@ __global__ void invert_roots(float *values, int count) {
         asm("rsqrt.approx.f32 %0, %0;" : "+f"(values[i]));
 }
 
+__global__ void invert_alike(float *values, float common) {
+    values[threadIdx.x] = rsqrtf(values[threadIdx.x]) - rsqrtf(common);
+}
+
+// An operand gives the same bits whether or not the threads share it.
+void check_common_operands() {
+    float *value = managed<float>();
+    for (int i = 1; i <= 100; i++) {
+        *value = i;
+        invert_alike<<<1, 1>>>(value, i);
+        CHECK_LAUNCH();
+        CHECK(*value == 0);
+    }
+}
+
 double worst_error(float first, int count) {
     float *values = managed<float>(count), x = first;
     for (int i = 0; i < count; i++, x = nextafterf(x, INFINITY))
@@ -20,11 +35,12 @@ double worst_error(float first, int count) {
         CHECK(std::isfinite(values[i]));
         worst = fmax(worst, fabs(values[i] * sqrt((double)first) - 1));
     }
-    printf("2^%.2f\n", log2(worst));
+    printf("worst error: 2^%.2f\n", log2(worst));
     return worst;
 }
 
 int main() {
+    check_common_operands();
     const double bound = exp2(-22.9);
     CHECK(worst_error(1, 1 << 24) <= bound);
     CHECK(worst_error(0x1p-149f, 1 << 16) <= bound);
