@@ -118,7 +118,7 @@ const Neighbours *find_neighbours(Widener *w, LLVMValueRef access) {
     while (found.count > 1 && !is_worthwhile(found.accesses, found.count, size))
         found.count /= 2;
     /* Two of a float3's three would need a gather, where each alone needs none. */
-    if (found.count == 1 ||
+    if (found.count < 2 ||
         (step % (found.count * size) && is_spread(w, step, size, LLVMIsAStoreInst(access))))
         return NULL;
     Neighbours *neighbours = arena_copy(w->arena, &found, sizeof found);
