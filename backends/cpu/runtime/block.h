@@ -25,6 +25,18 @@ typedef bool Bits __attribute__((ext_vector_type(CHUNK)));
 
 typedef enum { I32, I64, F32, F64 } SumKind;
 
+#define WITH_TYPE_OF(kind, DO)  \
+    do {                        \
+        if ((kind) == I32)      \
+            DO(uint32_t);       \
+        else if ((kind) == I64) \
+            DO(uint64_t);       \
+        else if ((kind) == F32) \
+            DO(float);          \
+        else                    \
+            DO(double);         \
+    } while (0)
+
 #define EACH_LANE(lane, set)                                                                             \
     for (uint32_t lane##_left = (set), lane; lane##_left && ((lane) = __builtin_ctz(lane##_left), true); \
          lane##_left &= lane##_left - 1)

@@ -73,14 +73,7 @@ INLINE void add_to_cell(uint64_t address, CellWords *terms, uint32_t active, Sum
     } while (0)
 
 INLINE void add_alone(uint64_t address, Exchange *exchange, uint32_t lane, SumKind kind) {
-    if (kind == I32)
-        ADD(uint32_t);
-    else if (kind == I64)
-        ADD(uint64_t);
-    else if (kind == F32)
-        ADD(float);
-    else
-        ADD(double);
+    WITH_TYPE_OF(kind, ADD);
 }
 
 INLINE void sum(Exchange *exchange, uint32_t active, SumKind kind) {

@@ -14,14 +14,7 @@
     } while (0)
 
 INLINE void add(Exchange *exchange, uint32_t lane, char *cell, SumKind kind, bool fetches) {
-    if (kind == I32)
-        ADD(uint32_t);
-    else if (kind == I64)
-        ADD(uint64_t);
-    else if (kind == F32)
-        ADD(float);
-    else
-        ADD(double);
+    WITH_TYPE_OF(kind, ADD);
 }
 
 INLINE void sum(Exchange *exchange, uint32_t active, char *base, SumKind kind, bool fetches) {
