@@ -63,10 +63,9 @@ static void *serve(void *argument) {
         pthread_mutex_lock(&state_lock);
         if (command->wait)
             command->wait->waiters--;
-        if (command->signal) {
+        if (command->signal)
             command->signal->is_signalled = true;
-            pthread_cond_broadcast(&state_changed);
-        }
+        pthread_cond_broadcast(&state_changed);
         list->first = command->next;
         if (!list->first)
             list->end = &list->first;
@@ -195,6 +194,15 @@ ze_result_t zeCommandListAppendWriteGlobalTimestamp(ze_command_list_handle_t lis
     return APPEND((Command){TIMESTAMP, .to.start = (char *)to});
 }
 
+/* The program may now exit without waiting, and OpenCL would crash if it were still at work. */
+static void lose_device(ze_command_list_handle_t list) {
+    pthread_mutex_lock(&state_lock);
+    while (list->first)
+        pthread_cond_wait(&state_changed, &state_lock);
+    list->device->is_lost = true;
+    pthread_mutex_unlock(&state_lock);
+}
+
 ze_result_t zeCommandListAppendLaunchKernel(ze_command_list_handle_t list, ze_kernel_handle_t kernel,
                                             const ze_group_count_t *groups, EVENTS) {
     static _Atomic long launches;
@@ -204,7 +212,7 @@ ze_result_t zeCommandListAppendLaunchKernel(ze_command_list_handle_t list, ze_ke
         result = APPEND(command);
     const char *fatal = getenv("TEST_ZE_LOSE_AT");
     if (fatal && ++launches == strtol(fatal, NULL, 10))
-        list->device->is_lost = true;
+        lose_device(list);
     return result;
 }
 
