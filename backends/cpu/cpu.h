@@ -119,6 +119,9 @@ void cpu_loop_over_row(const CpuKernel *kernel);
 /* vector/ */
 /* Keeps dp4a from being inlined. */
 void cpu_set_dot_products_aside(const CpuKernel *kernel);
+/* `count` elements of the two vectors, from `first` on. */
+LLVMValueRef cpu_take_elements(const CpuKernel *kernel, LLVMValueRef a, LLVMValueRef b, unsigned first,
+                               unsigned count);
 /* Why the vector path cannot take the optimised kernel, or NULL. */
 const char *cpu_find_unvectorizable(CpuKernel *kernel);
 /* False, with the module spoilt, for a kernel that is quickest at a width of one. */

@@ -31,15 +31,6 @@ void cpu_mark_inverse_roots(const CpuKernel *kernel) {
     }
 }
 
-/* `count` elements of the two vectors, from `first` on. */
-static LLVMValueRef take(const CpuKernel *kernel, LLVMValueRef a, LLVMValueRef b, unsigned first,
-                         unsigned count) {
-    LLVMValueRef places[WARP_SIZE];
-    for (unsigned i = 0; i < count; i++)
-        places[i] = LLVMConstInt(LLVMInt32TypeInContext(kernel->context), first + i, false);
-    return LLVMBuildShuffleVector(kernel->builder, a, b, LLVMConstVector(places, count), "");
-}
-
 /* For a float, or a vector of one or two registers. */
 static LLVMValueRef estimate(const CpuKernel *kernel, LLVMValueRef x) {
     LLVMBuilderRef builder = kernel->builder;
@@ -50,8 +41,9 @@ static LLVMValueRef estimate(const CpuKernel *kernel, LLVMValueRef x) {
         return LLVMBuildExtractElement(builder, estimate(kernel, x), first, "");
     }
     if (LLVMGetVectorSize(LLVMTypeOf(x)) > LANES) {
-        LLVMValueRef low = estimate(kernel, take(kernel, x, x, 0, LANES));
-        return take(kernel, low, estimate(kernel, take(kernel, x, x, LANES, LANES)), 0, 2 * LANES);
+        LLVMValueRef low = estimate(kernel, cpu_take_elements(kernel, x, x, 0, LANES));
+        return cpu_take_elements(kernel, low, estimate(kernel, cpu_take_elements(kernel, x, x, LANES, LANES)),
+                                 0, 2 * LANES);
     }
     LLVMValueRef all = LLVMConstAllOnes(LLVMIntTypeInContext(kernel->context, LANES));
     return ir_intrinsic(builder, "llvm.x86.avx512.rsqrt14.ps.512", NULL, VALUES(x, x, all));

@@ -29,9 +29,8 @@ Fork begin_usual_way(Widener *w, LLVMValueRef condition) {
     LLVMBasicBlockRef usual = next_block(w);
     LLVMMetadataRef weights[] = {LLVMMDStringInContext2(context, "branch_weights", 14),
                                  LLVMValueAsMetadata(word(w, USUAL_WEIGHT)), LLVMValueAsMetadata(word(w, 1))};
-    LLVMSetMetadata(LLVMBuildCondBr(w->builder, condition, usual, fork.rare),
-                    LLVMGetMDKindIDInContext(context, "prof", 4),
-                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, weights, COUNT_OF(weights))));
+    cpu_set_metadata(w->kernel, LLVMBuildCondBr(w->builder, condition, usual, fork.rare), "prof", weights,
+                     COUNT_OF(weights));
     LLVMPositionBuilderAtEnd(w->builder, usual);
     return fork;
 }

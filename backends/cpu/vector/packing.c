@@ -8,20 +8,20 @@ LLVMValueRef make_struct(Widener *w, LLVMTypeRef type, const LLVMValueRef *membe
     return whole;
 }
 
-static LLVMValueRef take_elements(Widener *w, LLVMValueRef a, LLVMValueRef b, unsigned first,
-                                  unsigned count) {
-    LLVMValueRef *places = ARENA_ARRAY(w->arena, LLVMValueRef, count);
+LLVMValueRef cpu_take_elements(const CpuKernel *kernel, LLVMValueRef a, LLVMValueRef b, unsigned first,
+                               unsigned count) {
+    LLVMValueRef *places = ARENA_ARRAY(kernel->arena, LLVMValueRef, count);
     for (unsigned i = 0; i < count; i++)
-        places[i] = word(w, first + i);
-    return LLVMBuildShuffleVector(w->builder, a, b, LLVMConstVector(places, count), "");
+        places[i] = LLVMConstInt(LLVMInt32TypeInContext(kernel->context), first + i, false);
+    return LLVMBuildShuffleVector(kernel->builder, a, b, LLVMConstVector(places, count), "");
 }
 
 LLVMValueRef part_of_vector(Widener *w, LLVMValueRef vector, unsigned first, unsigned count) {
-    return take_elements(w, vector, LLVMGetPoison(LLVMTypeOf(vector)), first, count);
+    return cpu_take_elements(w->kernel, vector, LLVMGetPoison(LLVMTypeOf(vector)), first, count);
 }
 
 LLVMValueRef join_vectors(Widener *w, LLVMValueRef low, LLVMValueRef high) {
-    return take_elements(w, low, high, 0, 2 * LLVMGetVectorSize(LLVMTypeOf(low)));
+    return cpu_take_elements(w->kernel, low, high, 0, 2 * LLVMGetVectorSize(LLVMTypeOf(low)));
 }
 
 LLVMValueRef permute_words(Widener *w, LLVMValueRef words, LLVMValueRef places) {
